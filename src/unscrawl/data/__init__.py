@@ -1,0 +1,1 @@
+"""Data set readers, and the making of training pictures."""

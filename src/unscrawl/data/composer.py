@@ -1,0 +1,78 @@
+"""New handwritten formulas: real ones with glyphs swapped, and text written out with real glyphs."""
+
+from random import Random
+
+from unscrawl.data.alphabet import SHAPES
+from unscrawl.data.corpus import Variation, as_lines, excerpt, size
+from unscrawl.data.glyph import Box, Handwritten, Placed
+from unscrawl.data.glyph_bank import GlyphBank
+from unscrawl.data.hand import Hand
+from unscrawl.data.layout import write
+from unscrawl.errors import DatasetError
+from unscrawl.latex import Atom, Formula
+from unscrawl.latex.tree import EMPTY, MATRIX, walk
+
+_TRIES = 200
+
+
+class Composer:
+    def __init__(self, bank: GlyphBank) -> None:
+        self.bank, self.variation = bank, Variation(bank)
+
+    def altered(self, written: Handwritten, rng: Random) -> Handwritten:
+        """A real formula or a part of it, with some glyphs exchanged inside their boxes."""
+        formula = written.formula
+        if rng.random() < 0.2:
+            formula = excerpt(formula, rng.randint(1, 12), rng)
+        swaps = rng.choice([0, 0, 0.2, 0.5])
+        changed = self.variation.varied(formula, rng, swaps, same_shape=True)
+        glyphs = []
+        for old, new in zip(walk(formula), walk(changed), strict=True):
+            if old.mark < 0:
+                continue
+            placed = written.glyphs[old.mark]
+            if new.symbol != old.symbol or (old.symbol in SHAPES and rng.random() < swaps / 2):
+                placed = self._refilled(placed, new.symbol, written.writer, rng)
+            glyphs.append(placed)
+        return Handwritten(changed, glyphs, written.writer) if glyphs else written
+
+    def _refilled(self, placed: Placed, symbol: str, writer: str, rng: Random) -> Placed:
+        glyph, box = self.bank.pick(symbol, rng, writer), placed.box
+        width, height = min(box.height * glyph.aspect, 1.15 * box.width + 0.1), box.height
+        if SHAPES[symbol].flat:
+            width, height = box.width, min(box.width / glyph.aspect, 0.7)
+        elif width < 0.55 * height * glyph.aspect:  # Too narrow a box: write smaller instead.
+            width = 0.55 * height * glyph.aspect
+        left, top = box.left + (box.width - width) / 2, box.top + (box.height - height) / 2
+        return Placed(glyph, Box(left, top, width, height), placed.mark)
+
+    def composed(self, lines: list[str], rng: Random, stacks: float, cramped: bool) -> Handwritten:
+        """A formula from `lines`; that share of the time, several of them over one another."""
+        if rng.random() < stacks and r"\{" in self.variation.writable:
+            count = rng.choice([2, 2, 2, 2, 3, 3, 4])
+            most = rng.randint(5, 16)
+            formula = as_lines([self._line(lines, most, rng, True) for _ in range(count)], rng)
+        else:
+            most = rng.randint(40, 150) if rng.random() < 0.007 else rng.randint(5, 32)
+            formula = self._line(lines, most, rng, False)
+            while most > 40 and size(formula) < most - 15 and "=" in self.variation.writable:
+                formula += (Atom("="), *self._line(lines, 20, rng, True))
+        return write(formula, Hand(self.bank, rng, cramped))
+
+    def _line(self, lines: list[str], most: int, rng: Random, simple: bool) -> Formula:
+        variation = self.variation
+        for _ in range(_TRIES):
+            formula = variation.parsed(rng.choice(lines))
+            has_matrix = any(atom.symbol == MATRIX for atom in formula)
+            formula = excerpt(formula, max(most, 30) if has_matrix else most, rng)
+            if not variation.can_write(formula) or size(formula) > 2 * most + 20:
+                continue
+            if simple and (has_matrix or formula[0].symbol == EMPTY):
+                continue
+            choice = rng.random()
+            if choice < 0.15:
+                return variation.with_rare(formula, rng)
+            if choice < 0.55:
+                formula = variation.in_common_symbols(formula, rng)
+            return variation.varied(formula, rng, rng.choice([0, 0, 0.1, 0.4]), same_shape=False)
+        raise DatasetError("the glyphs at hand cannot write these formulas")

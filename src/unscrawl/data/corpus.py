@@ -1,0 +1,165 @@
+"""Formulas to write: lines of a text file, cut down and varied so that none is learnt by heart."""
+
+import gzip
+import re
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
+
+from unscrawl.data.alphabet import ACCENT_GLYPHS, LOOK_ALIKES, SHAPES, WORDS
+from unscrawl.data.glyph_bank import GlyphBank
+from unscrawl.errors import DatasetError, LatexError
+from unscrawl.latex import Atom, Formula, from_latex, normalise
+from unscrawl.latex.symbols import CROHME, OPERATORS, names
+from unscrawl.latex.tree import EMPTY, MATRIX, stacked, walk
+
+_SPELT = re.compile(
+    r"(?<![\\a-zA-Z])(" + "|".join(" ".join(w[1:]) for w in sorted(WORDS, key=lambda w: (-len(w), w)) if w != r"\lg") + r")(?= )"
+)
+_BREAKS = names(r"= + - , < > \leq \geq \equiv \approx \rightarrow \Rightarrow \times \sim ; \pm")
+_COMMON_LETTERS = sorted(CROHME & set(ascii_lowercase))
+_KINDS = (
+    digits,
+    ascii_lowercase,
+    ascii_uppercase,
+    sorted(names(r"\alpha \beta \gamma \theta \lambda \mu \phi \pi \sigma")),
+    sorted(names(r"+ - \pm \times \div")),
+    sorted(names(r"= \neq \leq \geq < > \in")),
+    sorted(names(r"\sin \cos \tan \log")),
+)
+_KIND_OF = {symbol: kind for kind in _KINDS for symbol in kind}
+
+
+def read_lines(path: Path) -> list[str]:
+    """The formulas of a text file, one a line, gzipped if its name says so."""
+    try:
+        data = path.read_bytes()
+        text = (gzip.decompress(data) if path.suffix == ".gz" else data).decode("utf-8-sig")
+    except (OSError, EOFError, ValueError) as error:
+        raise DatasetError(f"{path}: not a readable list of formulas ({error})") from None
+    lines = list(filter(str.strip, text.splitlines()))
+    if not lines:
+        raise DatasetError(f"{path}: holds no formulas")
+    return lines
+
+
+def size(formula: Formula) -> int:
+    return sum(1 for _ in walk(formula))
+
+
+def excerpt(formula: Formula, most: int, rng: Random) -> Formula:
+    """A run of about `most` atoms at most, cut at operators outside brackets where it can be."""
+    sizes = [size((atom,)) for atom in formula]
+    if sum(sizes) <= most:
+        return formula
+    starts, depth = [0], 0
+    for position, atom in enumerate(formula):
+        depth += (atom.symbol in ("(", "[", r"\{")) - (atom.symbol in (")", "]", r"\}"))
+        if depth <= 0 and atom.symbol in _BREAKS and 0 < position < len(formula) - 1:
+            starts.append(position + 1)
+    ends = [start - 1 for start in starts[1:]] + [len(formula)]
+    first = rng.randrange(len(starts)) if rng.random() < 0.6 else 0
+    fitting = [end for end in ends[first:] if sum(sizes[starts[first] : end]) <= most]
+    run = formula[starts[first] : fitting[-1] if fitting else ends[first]] or formula
+    inner = [row for atom in run for row in atom.children() if len(row) > 2]
+    if size(run) > 1.5 * most and inner:
+        return excerpt(rng.choice(inner), most, rng)
+    return run
+
+
+def renamed(formula: Formula, rename: Callable[[str], str]) -> Formula:
+    """`formula` with `rename` applied to every symbol."""
+
+    def change(row: Formula) -> Formula:
+        return tuple(atom.rebuilt(change, rename(atom.symbol)) for atom in row)
+
+    return change(formula)
+
+
+class Variation:
+    """Random changes that leave a formula plausible, and writable with one bank of glyphs."""
+
+    def __init__(self, bank: GlyphBank) -> None:
+        self.bank, self.peers = bank, bank.peers()
+        self.plain = sorted(self.peers)
+        self.rare = [symbol for symbol in self.plain if len(bank.own(symbol)) < 150]
+        words = {word for word in WORDS if all(map(bank.has, word[1:]))}
+        accents = {accent for accent, glyph in ACCENT_GLYPHS.items() if bank.has(glyph)}
+        roots = {r"\sqrt"} if bank.has(r"\sqrt") else set()
+        fractions = {r"\frac"} if bank.has("-") else set()
+        self.writable = {EMPTY, MATRIX, *self.plain, *words, *accents, *roots, *fractions}
+
+    def parsed(self, line: str) -> Formula:
+        """The line in the synthesiser's alphabet, or nothing if it cannot be written."""
+        try:
+            formula = from_latex(_SPELT.sub(lambda m: "\\" + m[0].replace(" ", ""), line + " "))
+        except LatexError:
+            return ()
+        formula = renamed(formula, _look_alike)
+        while formula and formula[-1] in (Atom("."), Atom(",")):
+            formula = formula[:-1]
+        return formula
+
+    def can_write(self, formula: Formula) -> bool:
+        atoms = list(walk(formula))
+        return any(atom.symbol in SHAPES for atom in atoms) and all(
+            atom.symbol in self.writable and all(atom.args) for atom in atoms
+        )
+
+    def varied(self, formula: Formula, rng: Random, share: float, same_shape: bool) -> Formula:
+        """Replace that share of the symbols, throughout, by others of their kind."""
+        chosen: dict[str, str] = {}
+
+        def rename(symbol: str) -> str:
+            if symbol not in chosen or symbol in digits:
+                options = [symbol]
+                if rng.random() < share:
+                    options = [s for s in _KIND_OF.get(symbol, ()) if s in self.writable]
+                    if same_shape:
+                        options = [s for s in options if s in self.peers.get(symbol, ())]
+                chosen[symbol] = rng.choice(options or [symbol])
+            return chosen[symbol]
+
+        return renamed(formula, rename)
+
+    def with_rare(self, formula: Formula, rng: Random) -> Formula:
+        """Bring in symbols that the text seldom has, each where one of its sort stood."""
+        present = sorted({atom.symbol for atom in walk(formula)} & self.peers.keys())
+        chosen = {}
+        for rare in rng.sample(self.rare, min(4, len(self.rare))):
+            hosts = [symbol for symbol in present if _role(symbol) == _role(rare)]
+            if hosts:
+                chosen[rng.choice(hosts)] = rare
+        words = sorted(WORDS & self.writable - OPERATORS)
+        chosen |= {word: rng.choice(words) for word in words}
+        return renamed(formula, lambda symbol: chosen.get(symbol, symbol))
+
+    def in_common_symbols(self, formula: Formula, rng: Random) -> Formula:
+        """Replace rare letters by those that many people wrote for the bank."""
+        rare = sorted({atom.symbol for atom in walk(formula)} & set(self.rare) - CROHME)
+        letters = [letter for letter in _COMMON_LETTERS if letter in self.writable]
+        chosen = {s: rng.choice(letters) for s in rare if letters and _role(s) == "letter"}
+        return renamed(formula, lambda symbol: chosen.get(symbol, symbol))
+
+
+def as_lines(lines: list[Formula], rng: Random) -> Formula:
+    """A system of equations behind a brace, or plain lines."""
+    return normalise((Atom(r"\{"), *stacked(lines)) if rng.random() < 0.7 else stacked(lines))
+
+
+def _look_alike(symbol: str) -> str:
+    if symbol not in SHAPES and symbol.startswith((r"\mathcal{", r"\mathbb{", r"\mathfrak{")):
+        return symbol[-2]
+    return LOOK_ALIKES.get(symbol, symbol)
+
+
+def _role(symbol: str) -> str:
+    shape = SHAPES[symbol]
+    if symbol in OPERATORS:
+        return "operator"
+    if shape.spaced or symbol in (r"\parallel", r"\perp", r"\setminus"):
+        return "relation"
+    if symbol in ascii_letters or (len(symbol) > 2 and shape.widest > 0.9):
+        return "letter"
+    return "digit" if symbol in digits else "other"

@@ -1,0 +1,54 @@
+"""One imagined writer: habits that hold across a formula."""
+
+from random import Random
+
+from unscrawl.data.alphabet import SHAPES, X_HEIGHT
+from unscrawl.data.glyph import Box, Glyph
+from unscrawl.data.glyph_bank import GlyphBank
+
+
+class Hand:
+    def __init__(self, bank: GlyphBank, rng: Random, cramped: bool = False) -> None:
+        """A cramped hand writes as pupils do in an exercise book: narrow, close and touching."""
+        self.bank, self.rng = bank, rng
+        self.writer = rng.choice(bank.writers)
+        self.x_height = rng.uniform(0.55, 0.9)
+        self.breadth = rng.lognormvariate(-0.14 if cramped else 0, 0.13)
+        self.gap = rng.uniform(0.02, 0.22) if cramped else rng.uniform(0.1, 0.42)
+        self.operator_gap = rng.uniform(0, 0.12 if cramped else 0.35)
+        self.operator_size = rng.uniform(0.8, 1.3)
+        self.script_size = rng.uniform(0.45, 0.8)
+        self.fraction_size = rng.uniform(0.7, 1.0)
+        self.rise = rng.uniform(-0.3, 0.15)
+        self.drop = rng.uniform(-0.1, 0.3)
+        self.unsteadiness = rng.uniform(0.5, 1.4)
+        self._habitual: dict[str, Glyph] = {}
+
+    def noise(self, spread: float) -> float:
+        return self.rng.gauss(0, spread * self.unsteadiness)
+
+    def glyph(self, symbol: str) -> Glyph:
+        """People tend to write a symbol the way they last did."""
+        if symbol not in self._habitual or self.rng.random() < 0.6:
+            self._habitual[symbol] = self.bank.pick(symbol, self.rng, self.writer)
+        return self._habitual[symbol]
+
+    def written(self, symbol: str, size: float) -> tuple[Glyph, Box]:
+        """A glyph and its box, starting at x = 0 with the baseline at y = 0 and y downward."""
+        glyph = self.glyph(symbol)
+        bottom, top, widest, flat, spaced = SHAPES[symbol]
+        if top == X_HEIGHT and not flat:
+            top = self.x_height
+        scale = size * (1 + self.noise(0.1)) * (self.operator_size if spaced else 1)
+        scale = max(scale, 0.5 * size)
+        if flat:
+            width = widest * scale * self.breadth * self.rng.uniform(0.75, 1.25)
+            height = min(width / glyph.aspect, (top - bottom) * scale)
+        else:
+            height = (top - bottom) * scale
+            width = height * glyph.aspect * self.breadth
+            if width > widest * scale:
+                height *= max((widest * scale / width) ** 0.5, 0.6)
+                width = widest * scale
+        middle = -size * ((top + bottom) / 2 + self.noise(0.055))
+        return glyph, Box(0, middle - height / 2, width, height)

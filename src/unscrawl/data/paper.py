@@ -1,0 +1,105 @@
+"""Strokes as a screen shows them, or as a phone photographs them on paper."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from unscrawl.data.drawing import Strokes
+from unscrawl.inputs.frame import Frame
+from unscrawl.inputs.ink import draw_strokes
+from unscrawl.inputs.writing import resized
+
+Rng = np.random.Generator
+
+
+def on_screen(strokes: Strokes, rng: Rng) -> tuple[np.ndarray, Strokes]:
+    """A clean picture with an even pen, and the strokes in its pixels."""
+    strokes, shape = _framed(strokes, rng.uniform(22, 48), np.full((2, 2), 8))
+    pen, smooth = (1, True) if rng.random() < 0.2 else (2, rng.random() < 0.4)
+    return 255 - draw_strokes(strokes.points, strokes.ends, shape, pen, smooth), strokes
+
+
+def photographed(
+    strokes: Strokes, other: Callable[[], Strokes], rng: Rng
+) -> tuple[np.ndarray, Strokes]:
+    """A photo, and the strokes in its pixels. `other` writes what else is on the page."""
+    unit = rng.uniform(27, 44)
+    margins = unit * rng.exponential(0.22, (2, 2)) + 1
+    strokes, shape = _framed(_in_perspective(strokes, rng), unit, margins)
+    pen = int(rng.choice([1, 2, 3], p=[0.42, 0.54, 0.04]))
+    ink = draw_strokes(strokes.points, strokes.ends, shape, pen).astype(np.float32) / 255
+    if rng.random() < 0.3:
+        ink = np.maximum(ink, _scraps(other(), unit, shape, margins, pen, rng))
+    ink *= 1 - rng.uniform(0, 0.5) * _clouds(shape, rng.uniform(4, 20), rng)
+    if rng.random() < 0.1:
+        ink = np.maximum(ink, rng.uniform(0.05, 0.25) * _show_through(other(), unit, shape))
+    if rng.random() < 0.3:
+        ink = np.maximum(ink, _ruling(shape, unit, margins[1, 1], rng))
+    for _ in range(rng.poisson(0.3)):
+        speck = (int(rng.integers(shape[1])), int(rng.integers(shape[0])))
+        cv2.circle(ink, speck, 1, (rng.uniform(0.1, 0.5),), -1)
+
+    light = rng.uniform(110, 250) * (1 - rng.uniform(0, 0.35) * _clouds(shape, 4 * unit, rng))
+    photo = cv2.GaussianBlur(light * (1 - rng.uniform(0.3, 0.95) * ink), (0, 0), rng.uniform(0.3, 1.0))
+    size = np.array(shape[::-1])
+    width, height = np.maximum(size * min(rng.uniform(15, 38) / unit, 1), 4).astype(int).tolist()
+    photo = resized(photo, width, height)
+    photo += rng.standard_normal(photo.shape, np.float32) * rng.uniform(0.3, 3)
+    quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 96))]
+    jpeg = cv2.imencode(".jpg", photo.clip(0, 255).astype(np.uint8), quality)[1]
+    decoded = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
+    return decoded, strokes.moved(Frame.of((width, height) / size))
+
+
+def _framed(strokes: Strokes, unit: float, margins: np.ndarray) -> tuple[Strokes, tuple[int, int]]:
+    """`margins` holds (left, top) and (right, bottom), in pixels."""
+    strokes = strokes.moved(Frame.of(unit, margins[0] - unit * strokes.points.min(0)))
+    width, height = (strokes.points.max(0) + margins[1] + 2).astype(int).tolist()
+    return strokes, (height, width)
+
+
+def _in_perspective(strokes: Strokes, rng: Rng) -> Strokes:
+    points = strokes.points - strokes.points.mean(0)
+    depth = 1 + points @ (rng.uniform(-0.15, 0.15, 2) / max(np.abs(points).max(), 3))
+    return Strokes(points / depth[:, None], strokes.ends, strokes.marks)
+
+
+def _clouds(shape: tuple[int, int], scale: float, rng: Rng) -> np.ndarray:
+    """Smooth noise from 0 to 1: uneven light when coarse, pen pressure and grain when fine."""
+    grid = rng.random((int(shape[0] / scale) + 2, int(shape[1] / scale) + 2), np.float32)
+    return cv2.resize(grid, shape[::-1])
+
+
+def _scraps(
+    line: Strokes, unit: float, shape: tuple[int, int], margins: np.ndarray, pen: int, rng: Rng
+) -> np.ndarray:
+    """The edge of a neighbouring line, reaching into the picture from one side."""
+    points = (line.points - line.points.min(0)) * unit
+    size = points.max(0)
+    axis, side = int(rng.random() < 0.8), int(rng.integers(2))
+    shift = rng.uniform(-0.3, 0.7, 2) * shape[::-1] - size / 4
+    reach = min(margins[side, axis] + rng.uniform(-0.1, 0.15) * unit, 0.45 * unit)
+    shift[axis] = shape[1 - axis] - reach if side else reach - size[axis]
+    return draw_strokes(points + shift, line.ends, shape, pen) / np.float32(255)
+
+
+def _show_through(line: Strokes, unit: float, shape: tuple[int, int]) -> np.ndarray:
+    points = (line.points - line.points.mean(0)) * (-unit, unit) + np.array(shape[::-1]) / 2
+    return cv2.blur(draw_strokes(points, line.ends, shape), (5, 5)) / np.float32(255)
+
+
+def _ruling(shape: tuple[int, int], unit: float, bottom_margin: float, rng: Rng) -> np.ndarray:
+    """A line under the writing, ruled paper or squared paper."""
+    height, width = shape
+    kind = rng.choice(["line", "ruled", "squared"], p=[0.45, 0.35, 0.2])
+    canvas = np.zeros(shape, np.uint8)
+    pitch, tilt = unit * rng.uniform(1.1, 2.4), rng.normal(0, 0.008)
+    lowest = height - bottom_margin + unit * rng.uniform(-0.3, 0.2)
+    pen = int(rng.random() < 0.2) + 1
+    for y in np.arange(lowest, -pitch, -pitch)[: 1 if kind == "line" else None]:
+        cv2.line(canvas, (0, int(y)), (width, int(y + tilt * width)), (255,), pen, cv2.LINE_AA)
+    if kind == "squared":
+        for x in np.arange(rng.uniform(0, pitch), width, pitch):
+            cv2.line(canvas, (int(x), 0), (int(x - tilt * height), height), (255,), pen, cv2.LINE_AA)
+    return canvas * np.float32(rng.uniform(0.12, 0.9 if kind == "line" else 0.55) / 255)

@@ -1,0 +1,1 @@
+"""From a network's predictions to tokens, in numpy, for any runtime."""

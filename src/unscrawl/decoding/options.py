@@ -1,0 +1,89 @@
+"""What a caller can ask of decoding, and the filter that carries it out."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from unscrawl.decoding.protocol import Prediction, Step
+from unscrawl.decoding.samplers import METHODS
+from unscrawl.errors import OptionError
+from unscrawl.latex.parser import lex
+from unscrawl.latex.symbols import CROHME, FUNCTIONS, SYNONYMS
+from unscrawl.latex.vocabulary import PADDING, Vocabulary
+
+MAX_STEPS = 200
+_FORBIDDEN = -1e4
+
+
+@dataclass(frozen=True)
+class Options:
+    symbols: str | Iterable[str] | None = None
+    """The alphabet: "crohme", or symbols in a list or separated by spaces or commas."""
+    decoding: str | None = None
+    """One of `METHODS`, or None for the model's own choice."""
+    steps: int = 10
+    """The most refinement steps of diffusion."""
+    seed: int = 0
+    """For the masks of random re-masking."""
+
+    def __post_init__(self) -> None:
+        if self.decoding is not None and self.decoding not in METHODS:
+            raise OptionError(f"decoding must be one of {', '.join(METHODS)}")
+        if not 1 <= self.steps <= MAX_STEPS:
+            raise OptionError(f"steps must be from 1 to {MAX_STEPS}")
+        if self.symbols is not None:
+            object.__setattr__(self, "symbols", _alphabet(self.symbols))
+
+    def alphabet(self) -> frozenset[str] | None:
+        return self.symbols if isinstance(self.symbols, frozenset) else None
+
+
+def _alphabet(symbols: str | Iterable[str]) -> frozenset[str]:
+    if isinstance(symbols, str):
+        if symbols.strip().lower() == "crohme":
+            return CROHME
+        # A comma between spaces is a symbol. Anywhere else it separates.
+        words = symbols.split()
+        symbols = [part for w in words for part in ([w] if w == "," else w.split(",")) if part]
+    if not (alphabet := frozenset(SYNONYMS.get(symbol, symbol) for symbol in symbols)):
+        raise OptionError("the list of symbols is empty")
+    return alphabet
+
+
+@lru_cache(maxsize=32)
+def alphabet_bias(vocabulary: Vocabulary, alphabet: frozenset[str]) -> np.ndarray:
+    """Added to the symbols' scores. A function name stays if its letters are all allowed."""
+    unknown = sorted(alphabet - set(vocabulary.symbols))
+    if unknown and alphabet != CROHME:
+        hint = "; separate symbols with spaces" if len(lex(unknown[0])) > 1 else ""
+        raise OptionError(f"the model has no symbol {unknown[0]}{hint}")
+    allowed = alphabet | {PADDING} | {name for name in FUNCTIONS if set(name[1:]) <= alphabet}
+    return np.array([0 if s in allowed else _FORBIDDEN for s in vocabulary.symbols], np.float32)
+
+
+def filtered(
+    step: Step, vocabulary: Vocabulary, alphabet: frozenset[str] | None, pins: Mapping[int, str]
+) -> Step:
+    """`step`, with only the alphabet's symbols, and with the symbols at some positions pinned."""
+    if not (alphabet or pins):
+        return step
+    bias = alphabet_bias(vocabulary, alphabet) if alphabet else 0
+    for symbol in set(pins.values()) - set(vocabulary.symbols):
+        raise OptionError(f"the model has no symbol {symbol}")
+
+    def filtered_step(tokens: np.ndarray, causal: bool) -> Prediction:
+        pinned = [(at, vocabulary.symbol_ids[s]) for at, s in pins.items() if 0 <= at < len(tokens)]
+        tokens = tokens.copy()
+        for position, symbol in pinned:
+            tokens[position, 0] = symbol
+        symbols, modifiers = step(tokens, causal)
+        symbols = symbols + bias
+        for position, symbol in pinned:
+            symbols[position] = _FORBIDDEN
+            symbols[position, symbol] = 0
+        symbols -= symbols.max(1, keepdims=True)
+        return Prediction(symbols - np.log(np.exp(symbols).sum(1, keepdims=True)), modifiers)
+
+    return filtered_step

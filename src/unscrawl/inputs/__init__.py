@@ -1,0 +1,1 @@
+"""From files, pictures and pen strokes to the pixels that a model reads."""

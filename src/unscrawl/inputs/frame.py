@@ -1,0 +1,26 @@
+"""The map from one picture's coordinates to those of a cropped and resized copy."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+class Frame(NamedTuple):
+    """(x, y) goes to (x, y) * scale + shift."""
+
+    scale: np.ndarray
+    shift: np.ndarray
+
+    @classmethod
+    def of(cls, scale: ArrayLike = 1.0, shift: ArrayLike = 0.0) -> "Frame":
+        return cls(np.ones(2) * scale, np.ones(2) * shift)
+
+    def then(self, other: "Frame") -> "Frame":
+        return Frame(self.scale * other.scale, other.apply(self.shift))
+
+    def apply(self, points: np.ndarray) -> np.ndarray:
+        return points * self.scale + self.shift
+
+    def undo(self, points: np.ndarray) -> np.ndarray:
+        return (points - self.shift) / self.scale

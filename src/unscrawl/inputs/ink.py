@@ -1,0 +1,83 @@
+"""Pen strokes, and how they are drawn."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+
+from unscrawl.errors import InputError, LimitError, NoHandwritingError
+from unscrawl.inputs.frame import Frame
+from unscrawl.inputs.limits import MAX_POINTS, MAX_STROKES
+
+_STROKE_HEIGHT = 30
+_LONGEST_SIDE = 4000
+_MARGIN = 10
+_SUBPIXEL_BITS = 4
+
+
+class Ink:
+    """Strokes, each a list of points. A point is x, y (downward), then any further channels."""
+
+    def __init__(self, strokes: Iterable[Any]) -> None:
+        self.strokes: list[np.ndarray] = []
+        points = 0
+        try:
+            for stroke in strokes:
+                points += len(stroke)
+                if points > MAX_POINTS or len(self.strokes) >= MAX_STROKES:
+                    raise LimitError(
+                        f"ink over the limit of {MAX_POINTS:,} points in {MAX_STROKES:,} strokes"
+                    )
+                if len(stroke):
+                    self.strokes.append(np.array([(x, y) for x, y, *_ in stroke], np.float64))
+        except (TypeError, ValueError, OverflowError):
+            raise InputError("strokes must be lists of [x, y] points") from None
+        if not all(s.ndim == 2 and (np.abs(s) < 1e15).all() for s in self.strokes):
+            raise InputError("stroke coordinates must be finite numbers")
+
+    def drawn(self) -> tuple[np.ndarray, Frame]:
+        """A grey picture, dark on white, and the map from the ink's coordinates to its pixels."""
+        if not self.strokes:
+            raise NoHandwritingError
+        points = np.concatenate(self.strokes)
+        low, extent = points.min(0), np.ptp(points, axis=0)
+        scale = _STROKE_HEIGHT / typical_height(self.strokes)
+        scale = min(scale, _LONGEST_SIDE / max(extent.max(), 1e-9))
+        frame = Frame.of(scale, _MARGIN - low * scale)
+        width, height = (extent * scale).astype(int) + 2 * _MARGIN + 1
+        lengths = [len(stroke) for stroke in self.strokes]
+        return 255 - draw_strokes(frame.apply(points), np.cumsum(lengths), (height, width)), frame
+
+
+def typical_height(strokes: Sequence[np.ndarray]) -> float:
+    """The median height of the strokes that are neither bars nor dots."""
+    sizes = np.array([np.ptp(stroke, axis=0) for stroke in strokes])
+    longest = sizes.max(1)
+    upright = (sizes[:, 1] > 0.3 * sizes[:, 0]) & (longest > 0.2 * np.percentile(longest, 75))
+    return max(float(np.median(sizes[upright, 1]) if upright.any() else longest.max()), 1e-9)
+
+
+def polylines(points: np.ndarray, ends: Sequence[int] | np.ndarray) -> list[np.ndarray]:
+    """Strokes in OpenCV's fixed-point form. `ends` holds the index after each stroke's last point."""
+    fixed = np.rint(points * (1 << _SUBPIXEL_BITS)).astype(np.int32)
+    # OpenCV draws nothing for a line of one point.
+    return [
+        fixed[start:end] if end - start > 1 else fixed[[start, start]]
+        for start, end in zip([0, *ends], ends, strict=False)
+    ]
+
+
+def trace(canvas: np.ndarray, lines: list[np.ndarray], value: int, pen: int, smooth: bool) -> None:
+    """Draw `polylines` on `canvas`."""
+    kind = cv2.LINE_AA if smooth else cv2.LINE_8
+    cv2.polylines(canvas, lines, False, (value,), pen, kind, _SUBPIXEL_BITS)
+
+
+def draw_strokes(
+    points: np.ndarray, ends: np.ndarray, shape: tuple[int, int], pen: int = 2, smooth: bool = True
+) -> np.ndarray:
+    """A picture of the strokes, white on black."""
+    canvas = np.zeros(shape, np.uint8)
+    trace(canvas, polylines(points, ends.tolist()), 255, pen, smooth)
+    return canvas

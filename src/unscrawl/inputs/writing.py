@@ -1,0 +1,99 @@
+"""Where the writing is in a picture and how large, and the copy of it that a model reads."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from unscrawl.errors import NoHandwritingError
+from unscrawl.inputs.cleaning import ink_map
+from unscrawl.inputs.frame import Frame
+
+CELL = 8
+"""A model's input has sides that are multiples of this."""
+_SOLID = 100
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    """How a model wants its pictures. It is stored with the weights."""
+
+    glyph_height: float = 22.0
+    """The height in pixels to which a typical glyph is scaled."""
+    square: int = 0
+    """If set, the writing is fitted into a square of this side instead."""
+
+
+@dataclass(frozen=True)
+class Writing:
+    """The ink of a picture, cropped."""
+
+    ink: np.ndarray
+    glyph_height: float
+    frame: Frame
+    """From the picture's coordinates to those of `ink`."""
+
+    def scaled(
+        self, preprocessing: Preprocessing, zoom: float = 1.0, margin: tuple[int, int] = (4, 4)
+    ) -> tuple[np.ndarray, Frame]:
+        """A model's input, and the map to it from the picture's coordinates."""
+        size = np.array(self.ink.shape[::-1])
+        side = preprocessing.square
+        if side:
+            scale = ((side - 2 * np.array(margin)) / size).min()
+        else:
+            scale = zoom * preprocessing.glyph_height / self.glyph_height
+        width, height = np.maximum(np.rint(size * scale), 1).astype(int).tolist()
+        left, top = margin
+        shape = [side or -(-(length + 3) // CELL) * CELL for length in (top + height, left + width)]
+        pixels = np.zeros(shape, np.uint8)
+        pixels[top : top + height, left : left + width] = resized(self.ink, width, height)
+        return pixels, self.frame.then(Frame.of((width, height) / size, margin))
+
+
+def resized(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
+    method = cv2.INTER_AREA if width < pixels.shape[1] else cv2.INTER_CUBIC
+    return cv2.resize(pixels, (width, height), interpolation=method)
+
+
+def shrunk(pixels: np.ndarray, factor: int) -> np.ndarray:
+    """Smaller by a whole factor, which OpenCV does many times faster than any other."""
+    height, width = (side // factor for side in pixels.shape)
+    return resized(pixels[: height * factor, : width * factor], width, height) if factor > 1 else pixels
+
+
+def find_writing(grey: np.ndarray) -> Writing:
+    """The one way from a grey picture to a model's input, in training and in reading."""
+    ink = ink_map(grey)
+    solid = cv2.threshold(ink, _SOLID, 1, cv2.THRESH_BINARY)[1]
+    blots = cv2.connectedComponentsWithStats(solid)[2][1:]
+    if not len(blots):
+        raise NoHandwritingError
+    glyph_height = _glyph_height(blots)
+    left, top, right, bottom = _bounds(blots, glyph_height)
+    left, top = max(left - 1, 0), max(top - 1, 0)
+    crop = ink[top : bottom + 1, left : right + 1]
+    return Writing(crop, glyph_height, Frame.of(1, (-left, -top)))
+
+
+def _glyph_height(blots: np.ndarray) -> float:
+    """The median height of the connected blots of ink, leaving out bars, dots and specks."""
+    width, height, area = blots[:, 2:].T
+    upright = height > 0.25 * width
+    if not upright.any():
+        return max(float(height.max()), min(0.8 * float(np.median(width)), 5.0 * height.max()))
+    height, area = height[upright], area[upright]
+    order = np.argsort(height)
+    weights = np.cumsum(np.sqrt(area[order]))
+    usual = height[order][np.searchsorted(weights, 0.6 * weights[-1])]
+    return float(np.median(height[height > 0.4 * usual]))
+
+
+def _bounds(blots: np.ndarray, glyph_height: float) -> list[int]:
+    """Left, top, right and bottom of the glyphs and of the dots near them."""
+    starts, ends = blots[:, :2], blots[:, :2] + blots[:, 2:4]
+    longest = blots[:, 2:4].max(1)
+    large = longest >= min(0.35 * glyph_height, longest.max())
+    reach = glyph_height * np.array([3.0, 1.0])
+    near = ((ends > starts[large].min(0) - reach) & (starts < ends[large].max(0) + reach)).all(1)
+    return [*starts[near].min(0).tolist(), *ends[near].max(0).tolist()]

@@ -1,0 +1,13 @@
+"""The formula tree, and its conversions from and to text and tokens."""
+
+from unscrawl.latex.normaliser import normalise
+from unscrawl.latex.parser import parse
+from unscrawl.latex.printer import to_latex, to_tokens
+from unscrawl.latex.tree import Atom, Formula
+
+__all__ = ["Atom", "Formula", "from_latex", "normalise", "parse", "to_latex", "to_tokens"]
+
+
+def from_latex(latex: str) -> Formula:
+    """Parse and normalise."""
+    return normalise(parse(latex))

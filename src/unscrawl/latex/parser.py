@@ -1,0 +1,130 @@
+"""LaTeX text to a formula tree, keeping its groups and styles for the normaliser."""
+
+import re
+from dataclasses import replace
+
+from unscrawl.errors import LatexError
+from unscrawl.latex.symbols import ARGUMENTS, FENCED_MATRICES, INVISIBLE, SIZES, SYNONYMS
+from unscrawl.latex.tree import EMPTY, MATRIX, Atom, Formula
+
+MAX_CHARACTERS = 10_000
+MAX_NESTING = 40
+
+_TOKEN = re.compile(r"\\(?:begin|end)\s*\{[^{}]*\}|\\operatorname\*|\\[a-zA-Z]+|\\.|\S", re.DOTALL)
+_WRAPPERS = {"$", r"\(", r"\)", r"\[", r"\]", "\\"}
+_CELL_ENDS = {"&", "\\\\"}
+
+
+def lex(latex: str) -> list[str]:
+    """Split into commands and single characters."""
+    return ["".join(token.split()) for token in _TOKEN.findall(latex)]
+
+
+def parse(latex: str) -> Formula:
+    """The tree of `latex`. A command that is not known to take arguments is a plain symbol."""
+    if len(latex) > MAX_CHARACTERS:
+        raise LatexError(f"LaTeX longer than the limit of {MAX_CHARACTERS:,} characters")
+    parser = _Parser(_visible(lex(latex)))
+    rows = parser.cells("")
+    return rows[0][0] if len(rows) == len(rows[0]) == 1 else (Atom(MATRIX, rows=rows),)
+
+
+def _visible(tokens: list[str]) -> list[str]:
+    """One name for each command, without those that only space or size others."""
+    kept = []
+    for before, token in zip(["", *tokens], tokens, strict=False):
+        if before in SIZES and token in ".<>":
+            kept += {".": [], "<": [r"\langle"], ">": [r"\rangle"]}[token]
+        elif token not in INVISIBLE and token not in _WRAPPERS:
+            kept.append(SYNONYMS.get(token, token))
+    return kept
+
+
+class _Parser:
+    def __init__(self, tokens: list[str]) -> None:
+        self.pending = tokens[::-1]
+        self.depth = 0
+
+    def peek(self) -> str:
+        return self.pending[-1] if self.pending else ""
+
+    def take(self, token: str) -> bool:
+        found = self.peek() == token
+        if found and token:
+            self.pending.pop()
+        return found
+
+    def expect(self, token: str) -> None:
+        if not self.take(token):
+            found = self.peek()
+            raise LatexError(f"unexpected {found}" if found else f"missing {token}")
+
+    def at_row_end(self) -> bool:
+        token = self.peek()
+        return token in ("", "}") or token in _CELL_ENDS or token.startswith(r"\end{")
+
+    def cells(self, closer: str) -> tuple[tuple[Formula, ...], ...]:
+        rows = [[self.row()]]
+        while self.peek() in _CELL_ENDS:
+            if self.pending.pop() != "&":
+                rows.append([])
+            rows[-1].append(self.row())
+        self.expect(closer)
+        return tuple(map(tuple, rows))
+
+    def row(self, closer: str = "}") -> Formula:
+        atoms = []
+        while not self.at_row_end() and self.peek() != closer:
+            bare_script = self.peek() in ("^", "_", "'")
+            atoms.append(self.scripts(Atom(EMPTY, args=((),)) if bare_script else self.nucleus()))
+        return tuple(atoms)
+
+    def scripts(self, atom: Atom) -> Atom:
+        found: dict[str, Formula] = {}
+        primes: Formula = ()
+        while (token := self.peek()) in ("^", "_", "'"):
+            self.pending.pop()
+            if token == "'":
+                primes += (Atom(r"\prime"),)
+            elif token in found:
+                raise LatexError(f"double {'super' if token == '^' else 'sub'}script")
+            else:
+                found[token] = self.argument(token)
+        sub, sup = found.get("_", ()), primes + found.get("^", ())
+        return replace(atom, sub=sub, sup=sup) if sub or sup else atom
+
+    def argument(self, command: str) -> Formula:
+        if self.at_row_end() or self.peek() in ("^", "_"):
+            raise LatexError(f"missing argument of {command}")
+        atom = self.nucleus()
+        return atom.args[0] if atom.symbol == EMPTY else (atom,)
+
+    def nucleus(self) -> Atom:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise LatexError(f"LaTeX nested deeper than the limit of {MAX_NESTING}")
+        token = self.pending.pop()
+        if token == "{":
+            atom = Atom(EMPTY, args=(self.row(),))
+            self.expect("}")
+        elif token.startswith(r"\begin{"):
+            atom = self.environment(token.removeprefix(r"\begin{")[:-1])
+        elif token in (r"\begin", r"\end"):
+            raise LatexError(f"misplaced {token}")
+        else:
+            degree: Formula = ()
+            if token == r"\sqrt" and self.take("["):
+                degree = self.row("]")
+                self.expect("]")
+            args = tuple(self.argument(token) for _ in range(ARGUMENTS.get(token, 0)))
+            atom = Atom(r"\prime" if token == "'" else token, args, degree)
+        self.depth -= 1
+        return atom
+
+    def environment(self, name: str) -> Atom:
+        if name in ("array", "tabular") and self.peek() == "{":
+            self.argument(name)
+        matrix = Atom(MATRIX, rows=self.cells(rf"\end{{{name}}}"))
+        left, right = FENCED_MATRICES.get(name, ("", ""))
+        fenced = (Atom(left), matrix, Atom(right))
+        return Atom(EMPTY, args=(tuple(atom for atom in fenced if atom.symbol),))

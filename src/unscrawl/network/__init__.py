@@ -1,0 +1,1 @@
+"""The encoders and the decoder, in torch."""

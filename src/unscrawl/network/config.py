@@ -1,0 +1,28 @@
+"""The shape of a network. It is stored in the model folder's manifest."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class NetworkConfig:
+    encoder: Literal["glyphs", "vit"] = "glyphs"
+    width: int = 192
+    heads: int = 6
+    decoder_layers: int = 2
+    feed_forward: int = 512
+    attention_dropout: float = 0.0
+
+    # The glyph encoder.
+    channels: tuple[int, ...] = (32, 64, 128, 192)
+    """At strides 2, 4, 8 and 16."""
+    cell_layers: int = 2
+    cell_heads: int = 3
+    glyph_layers: int = 4
+
+    # The ViT.
+    vit_layers: int = 12
+    vit_heads: int = 6
+    patch: int = 8
+    length: int = 150
+    """The decoder's fixed number of positions."""

@@ -1,0 +1,41 @@
+"""An encoder, the decoder and their output heads, as one network."""
+
+import torch
+from torch import Tensor, nn
+
+from unscrawl.errors import ModelError
+from unscrawl.inputs.writing import Preprocessing
+from unscrawl.latex.vocabulary import Vocabulary
+from unscrawl.network.config import NetworkConfig
+from unscrawl.network.decoder import Decoder
+from unscrawl.network.glyphs import GlyphEncoder
+from unscrawl.network.layers import TokenHeads
+from unscrawl.network.vit import VisionTransformer
+
+_BY_VOCABULARY = ("heads.", "cell_symbol.", "decoder.symbol.", "decoder.modifier.")
+
+
+class Network(nn.Module):
+    def __init__(
+        self, config: NetworkConfig, vocabulary: Vocabulary, preprocessing: Preprocessing
+    ) -> None:
+        super().__init__()
+        sizes = len(vocabulary.symbols), len(vocabulary.modifiers)
+        self.encoder: GlyphEncoder | VisionTransformer
+        if config.encoder == "vit":
+            self.encoder = VisionTransformer(config, preprocessing.square)
+        else:
+            self.encoder = GlyphEncoder(config)
+            self.cell_symbol = nn.Linear(config.width, sizes[0])
+        self.decoder = Decoder(config, *sizes)
+        # Glyphs are named by the same heads, so an anchored position starts from its glyph's guess.
+        self.heads = TokenHeads(config.width, *sizes)
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def load_grown(self, weights: dict[str, Tensor]) -> None:
+        """Take the weights of the same network with a vocabulary that is the start of this one."""
+        state = self.state_dict()
+        if weights.keys() != state.keys():
+            raise ModelError("the weights are of another kind of network")
+        for name, tensor in weights.items():
+            (state[name][: len(tensor)] if name.startswith(_BY_VOCABULARY) else state[name]).copy_(tensor)

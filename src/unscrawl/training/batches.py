@@ -1,0 +1,97 @@
+"""Examples of similar size, padded into tensors."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from unscrawl.data.examples import Example
+from unscrawl.inputs.writing import CELL
+from unscrawl.latex.vocabulary import Vocabulary
+
+_HALVINGS = 7
+_PIXELS_A_TOKEN = 800
+"""How many pixels take as long to train on as one token does."""
+
+
+class Batch(NamedTuple):
+    pixels: Tensor
+    """(batch, 1, height, width)"""
+    tokens: Tensor
+    """(batch, length, 2), padded with zeros."""
+    grounded: Tensor
+    """(batch,): whether the three fields below are known."""
+    owner: Tensor
+    """(batch, cells)"""
+    quality: Tensor
+    """(batch, cells)"""
+    boxes: Tensor
+    """(batch, length, 4)"""
+
+    def to(self, device: torch.device) -> "Batch":
+        return Batch(*(tensor.to(device) for tensor in self))
+
+
+def collate(examples: Sequence[Example], vocabulary: Vocabulary) -> Batch:
+    count, length = len(examples), max(len(example.tokens) for example in examples)
+    height, width = np.max([example.pixels.shape for example in examples], axis=0)
+    pixels = np.zeros((count, 1, height, width), np.uint8)
+    tokens = np.zeros((count, length, 2), np.int64)
+    owner = np.full((count, height // CELL, width // CELL), -1)
+    quality = np.zeros(owner.shape, np.float32)
+    boxes = np.zeros((count, length, 4), np.float32)
+    for n, example in enumerate(examples):
+        _put(pixels[n, 0], example.pixels)
+        _put(tokens[n], vocabulary.encode(example.tokens))
+        for padded, known in zip((owner, quality, boxes), example.grounding or (), strict=False):
+            _put(padded[n], known)
+    return Batch(
+        torch.from_numpy(pixels) / 255,
+        torch.from_numpy(tokens),
+        torch.tensor([example.grounding is not None for example in examples]),
+        torch.from_numpy(owner).flatten(1),
+        torch.from_numpy(quality).flatten(1),
+        torch.from_numpy(boxes),
+    )
+
+
+def _put(padded: np.ndarray, values: np.ndarray) -> None:
+    padded[: values.shape[0], : values.shape[1]] = values
+
+
+def grouped(
+    examples: Iterator[Example], mean_size: int, rng: np.random.Generator
+) -> Iterator[list[Example]]:
+    """Groups with little padding. Equal `rng`s give groups of like cost at the same steps."""
+    while True:
+        pool = list(islice(examples, mean_size << _HALVINGS))
+        sizes = np.array([(*example.pixels.shape, len(example.tokens)) for example in pool])
+        groups = [np.arange(len(pool))]
+        for _ in range(_HALVINGS):
+            groups = [half for group in groups for half in _halves(group, sizes)]
+        groups.sort(key=lambda group: _padded_cost(sizes[group]))
+        for number in rng.permutation(len(groups)):
+            yield [pool[n] for n in groups[number]]
+
+
+def _cost(sizes: np.ndarray) -> np.ndarray:
+    height, width, tokens = sizes.T
+    return height * width + _PIXELS_A_TOKEN * (tokens + 3)
+
+
+def _padded_cost(sizes: np.ndarray) -> int:
+    return int(len(sizes) * _cost(sizes.max(0)))
+
+
+def _halves(group: np.ndarray, sizes: np.ndarray) -> list[np.ndarray]:
+    """Two parts of equal cost, split by whichever of height, width and length saves most."""
+    options = []
+    for along in sizes[group].T:
+        ordered = group[np.argsort(along, kind="stable")]
+        costs = _cost(sizes[ordered]).cumsum()
+        middle = np.searchsorted(costs, costs[-1] / 2) + 1
+        options.append([part for part in np.split(ordered, [middle]) if len(part)])
+    return min(options, key=lambda parts: sum(_padded_cost(sizes[part]) for part in parts))

@@ -1,0 +1,104 @@
+"""A network to a model folder, and back."""
+
+import json
+import logging
+import warnings
+from pathlib import Path
+
+import onnx
+import safetensors.torch
+import torch
+from onnx import TensorProto
+from torch import Tensor, nn
+
+from unscrawl.inputs.writing import CELL
+from unscrawl.model_folder import DECODER, ENCODER, WEIGHTS, Manifest, ModelFolder, write_model
+from unscrawl.network.config import NetworkConfig
+from unscrawl.network.graphs import DecoderGraph, EncoderGraph
+from unscrawl.network.model import Network
+from unscrawl.settings import from_table
+
+_PREFIX = "network."
+
+
+def build_network(manifest: Manifest) -> Network:
+    config = from_table(NetworkConfig, manifest.network, where="network")
+    return Network(config, manifest.vocabulary, manifest.preprocessing)
+
+
+def stored_weights(folder: ModelFolder) -> dict[str, Tensor]:
+    return safetensors.torch.load(folder.read(WEIGHTS))
+
+
+def export(network: Network, manifest: Manifest, path: Path) -> None:
+    """Write a model folder, with the weights stored once and mostly in half precision."""
+    weights = {
+        name: (tensor.half() if tensor.ndim > 1 else tensor).cpu().contiguous()
+        for name, tensor in network.state_dict().items()
+    }
+    network = build_network(manifest).eval()
+    network.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    network.load_state_dict(weights)
+    side = manifest.preprocessing.square
+    noise = torch.rand(side or 5 * CELL, side or 13 * CELL, generator=torch.Generator())
+    pixels = (noise * 255).to(torch.uint8)
+    encoder = EncoderGraph(network)
+    with torch.no_grad():
+        context = encoder(pixels)[:3]
+    # The exporter takes a size of 1 to be fixed, so give it at least two glyphs.
+    context = (context[0], context[1].repeat(1, 1, 2, 1), context[2].repeat(1, 1, 1, 2))
+    tokens = torch.zeros(context[0].shape[1], 2, dtype=torch.int64)
+    stored = safetensors.torch.save(weights)
+    decoder_inputs = (*context, tokens, torch.tensor([True]))
+    free = torch.export.Dim.AUTO
+    encoder_axes = (None if side else {0: free, 1: free},)
+    decoder_axes = ({1: free}, {2: free}, {2: free, 3: free}, {0: free}, None)
+    files = {
+        WEIGHTS: stored,
+        ENCODER: _graph(encoder, (pixels,), encoder_axes, stored),
+        DECODER: _graph(DecoderGraph(network), decoder_inputs, decoder_axes, stored),
+    }
+    write_model(path, manifest, files)
+
+
+def _graph(module: nn.Module, inputs: tuple, axes: tuple, stored: bytes) -> bytes:
+    """An ONNX graph whose weights are byte ranges of the safetensors file `stored`."""
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            module.eval(), inputs, dynamic_shapes=axes, opset_version=20, optimize=False, verbose=False
+        )
+    assert program is not None
+    graph = program.model.graph
+    # As inputs, the weights cannot be folded into constants of the graph's own.
+    weights = [graph.initializers.pop(n) for n in list(graph.initializers) if n.startswith(_PREFIX)]
+    for value in weights:
+        value.const_value = None
+    graph.inputs.extend(weights)
+    program.optimize()
+
+    model = program.model_proto
+    start = 8 + int.from_bytes(stored[:8], "little")
+    header = json.loads(stored[8:start])
+    for name in (value.name for value in model.graph.input[len(inputs) :]):
+        if any(name in node.input for node in model.graph.node):
+            entry = header[name.removeprefix(_PREFIX)]
+            model.graph.initializer.append(_byte_range(f"{name}.stored", entry, start))
+            cast = onnx.helper.make_node("Cast", [f"{name}.stored"], [name], to=TensorProto.FLOAT)
+            model.graph.node.insert(0, cast)
+    del model.graph.input[len(inputs) :]
+    # The exporter's notes hold stack traces, with the paths of the machine that ran it.
+    del model.graph.value_info[:]
+    for part in (model.graph, *model.graph.node, *model.graph.input, *model.graph.output, *model.graph.initializer):
+        del part.metadata_props[:]
+    return model.SerializeToString()
+
+
+def _byte_range(name: str, entry: dict, start: int) -> TensorProto:
+    first, last = entry["data_offsets"]
+    kind = {"F16": TensorProto.FLOAT16, "F32": TensorProto.FLOAT}[entry["dtype"]]
+    tensor = TensorProto(name=name, data_type=kind, dims=entry["shape"])
+    tensor.data_location = TensorProto.EXTERNAL
+    for key, value in {"location": WEIGHTS, "offset": start + first, "length": last - first}.items():
+        tensor.external_data.add(key=key, value=str(value))
+    return tensor

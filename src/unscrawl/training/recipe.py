@@ -1,0 +1,68 @@
+"""A recipe: everything that defines a training run, read from TOML."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from unscrawl.data.stream import Source
+from unscrawl.errors import OptionError
+from unscrawl.inputs.writing import Preprocessing
+from unscrawl.network.config import NetworkConfig
+from unscrawl.settings import from_table
+from unscrawl.training.optimiser import OptimiserConfig
+from unscrawl.training.supervised import Objective
+
+
+@dataclass(frozen=True)
+class Validation:
+    dataset: Path
+    split: str | None = None
+    symbols: str | None = None
+    every_steps: int = 1000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    output: Path
+    data: tuple[Source, ...]
+    glyphs: tuple[Path, ...] = ()
+    start_from: str | None = None
+    """A model folder, or "bundled". Its network and preprocessing replace the recipe's."""
+    dino: Path | None = None
+    """Weights for the ViT to start from."""
+    steps: int = 0
+    minutes: float = 0.0
+    batch: int = 32
+    """The mean number of examples in a shard."""
+    shards: int = 1
+    """Batches whose gradients make one step, shared out among the processes."""
+    seed: int = 0
+    average: float = 0.998
+    """How slowly the average of the weights, which is what gets saved, follows them."""
+    checkpoint_seconds: float = 120.0
+    network: NetworkConfig = field(default_factory=NetworkConfig)
+    preprocessing: Preprocessing = field(default_factory=Preprocessing)
+    objective: Objective = field(default_factory=Objective)
+    optimiser: OptimiserConfig = field(default_factory=OptimiserConfig)
+    validation: Validation | None = None
+
+    def __post_init__(self) -> None:
+        if not (self.steps or self.minutes):
+            raise OptionError("give a budget: steps, minutes or both")
+        if not (self.batch and self.shards):
+            raise OptionError("batch and shards must be at least 1")
+
+    @classmethod
+    def load(cls, path: Path) -> "Recipe":
+        """Paths in the recipe are relative to the working folder."""
+        try:
+            return from_table(cls, tomllib.loads(path.read_text("utf-8-sig")))
+        except OSError as error:
+            raise OptionError(f"{path}: {error.strerror}") from None
+        except (ValueError, OptionError) as error:
+            raise OptionError(f"{path}: {error}") from None
+
+    def progress(self, step: int, seconds: float) -> float:
+        """From 0 to 1, by whichever budget is running out faster."""
+        by_steps = step / self.steps if self.steps else 0
+        return min(max(by_steps, seconds / 60 / self.minutes if self.minutes else 0), 1)

@@ -1,0 +1,79 @@
+"""The state of a run, and one step of it."""
+
+import copy
+from collections import defaultdict
+from contextlib import nullcontext
+from dataclasses import asdict
+
+import torch
+from torch import nn
+from torch.nn.parallel import DistributedDataParallel
+
+from unscrawl.errors import OptionError
+from unscrawl.model_folder import Manifest
+from unscrawl.network.model import Network
+from unscrawl.training.batches import Batch
+from unscrawl.training.checkpoint import Checkpoint, Progress, optimiser_tensors, restore_optimiser
+from unscrawl.training.cluster import Cluster
+from unscrawl.training.optimiser import fast_dtype, optimisers
+from unscrawl.training.recipe import Recipe
+from unscrawl.training.supervised import Supervised
+
+
+class Trainer:
+    def __init__(self, recipe: Recipe, manifest: Manifest, network: Network, cluster: Cluster):
+        self.recipe, self.manifest, self.cluster = recipe, manifest, cluster
+        self.network = network.to(cluster.device)
+        self.average = copy.deepcopy(network).eval().requires_grad_(False)
+        self.optimisers = optimisers(network, recipe.optimiser)
+        self.progress = Progress()
+        self.objective: nn.Module = Supervised(network, recipe.objective)
+        if cluster.size > 1:
+            self.objective = DistributedDataParallel(self.objective, gradient_as_bucket_view=True)
+
+    def step(self, shards: dict[int, Batch]) -> dict[str, float]:
+        """Learn from this process's shards of one batch. Returns the figures to log."""
+        recipe, device, step = self.recipe, self.cluster.device, self.progress.step
+        figures: dict[str, float] = defaultdict(float)
+        dtype = fast_dtype(device)
+        for shard, batch in shards.items():
+            # Seeded by the shard, so that the number of processes makes no difference.
+            torch.manual_seed(hash((recipe.seed, step, shard)) % 2**63)
+            more_to_come = self.cluster.size > 1 and shard != max(shards)
+            with self.objective.no_sync() if more_to_come else nullcontext():  # type: ignore[operator]
+                with torch.autocast(device.type, torch.bfloat16, enabled=dtype != torch.float32):
+                    losses, extras = self.objective(batch.to(device))
+                loss = torch.stack(list(losses.values())).sum()
+                (loss / len(shards)).backward()
+            for name, value in ({"loss": loss} | losses | extras).items():
+                figures[name] += value.item() / len(shards)
+
+        norm = nn.utils.clip_grad_norm_(self.network.parameters(), recipe.optimiser.clip or 1e9)
+        if not norm.isfinite():
+            raise OptionError(f"training diverged at step {step}; lower the learning rate")
+        rate = recipe.optimiser.rate(step, recipe.progress(step, self.progress.seconds))
+        for optimiser in self.optimisers:
+            optimiser.param_groups[0]["lr"] = rate
+            optimiser.step()
+            optimiser.zero_grad()
+        self._follow(1 - min(recipe.average, step / (step + 10)))
+        self.progress.step += 1
+        return figures | {"gradient_norm": norm.item(), "learning_rate": rate}
+
+    def _follow(self, share: float) -> None:
+        current = self.network.state_dict()
+        for name, tensor in self.average.state_dict().items():
+            if tensor.is_floating_point():
+                tensor.lerp_(current[name], share)
+
+    def checkpoint(self) -> Checkpoint:
+        parts = {"network": self.network.state_dict(), "average": self.average.state_dict()}
+        parts |= {f"optimiser{n}": optimiser_tensors(o) for n, o in enumerate(self.optimisers)}
+        return Checkpoint(self.progress, asdict(self.manifest), parts)
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        self.progress = checkpoint.progress
+        self.network.load_state_dict(checkpoint.parts["network"])
+        self.average.load_state_dict(checkpoint.parts["average"])
+        for n, optimiser in enumerate(self.optimisers):
+            restore_optimiser(optimiser, checkpoint.parts.get(f"optimiser{n}", {}))
