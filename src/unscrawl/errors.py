@@ -1,5 +1,7 @@
 """The errors that unscrawl raises on purpose. Each message is one line, fit to show a user."""
 
+from typing import Self
+
 
 class UnscrawlError(Exception):
     """Base class of every error below."""
@@ -8,12 +10,20 @@ class UnscrawlError(Exception):
 class InputError(UnscrawlError):
     """A picture or ink that cannot be read."""
 
+    def __init__(self, reason: str, source: str = "", page: int = 0) -> None:
+        super().__init__(f"{source}: {reason}" if source else reason)
+        self.reason, self.source, self.page = reason, source, page
+
+    def about(self, source: str, page: int = 0) -> Self:
+        """The same error, naming its input."""
+        return type(self)(self.reason, source, page)
+
 
 class NoHandwritingError(InputError):
     """A readable input with nothing written on it."""
 
-    def __init__(self, message: str = "no handwriting found") -> None:
-        super().__init__(message)
+    def __init__(self, reason: str = "no handwriting found", source: str = "", page: int = 0) -> None:
+        super().__init__(reason, source, page)
 
 
 class LimitError(InputError):

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from unscrawl.decoding.calibration import Calibration
 from unscrawl.errors import ModelError, OptionError
 from unscrawl.inputs.writing import Preprocessing
 from unscrawl.latex.vocabulary import Vocabulary
@@ -35,9 +36,15 @@ class Manifest:
     network: dict[str, Any]
     decoding: str = "mask-predict"
     """The method that reading uses unless told otherwise."""
+    formula_calibration: Calibration = field(default_factory=Calibration)
+    symbol_calibration: Calibration = field(default_factory=Calibration)
     history: tuple[Stage, ...] = ()
     sha256: dict[str, str] = field(default_factory=dict)
     format: int = FORMAT
+
+    def shape(self) -> str:
+        """Equal for models whose weights differ in size at most by their vocabularies."""
+        return json.dumps([self.network, asdict(self.preprocessing)], sort_keys=True)
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,15 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from unscrawl.errors import DatasetError, InputError, LimitError
-from unscrawl.inputs.limits import MAX_BYTES
+from unscrawl.errors import DatasetError, InputError
+from unscrawl.inputs.sources import read_limited
 
 _DAMAGE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, tarfile.TarError, zlib.error)
 
 
 class Archive:
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self._process = path, os.getpid()
         self._zip: zipfile.ZipFile | None = None
         self._tar: tarfile.TarFile | None = None
         self._members: dict[str, tarfile.TarInfo] = {}
@@ -42,6 +42,10 @@ class Archive:
             self.names.sort()
 
     def read(self, name: str) -> bytes:
+        if self._process != os.getpid():  # A forked worker must not share its parent's file offset.
+            self._process = os.getpid()
+            self._zip = self._zip and zipfile.ZipFile(self.path)
+            self._tar = self._tar and tarfile.open(self.path)  # noqa: SIM115
         try:
             if self._tar:
                 file = self._tar.extractfile(self._members[name])
@@ -49,9 +53,6 @@ class Archive:
             else:
                 file = self._zip.open(name) if self._zip else (self.path / name).open("rb")
             with file:
-                data = file.read(MAX_BYTES + 1)
+                return read_limited(file)
         except _DAMAGE as error:
             raise InputError(f"cannot be read ({error})") from None
-        if len(data) > MAX_BYTES:
-            raise LimitError(f"larger than the limit of {MAX_BYTES:,} bytes")
-        return data

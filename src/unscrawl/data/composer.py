@@ -1,9 +1,10 @@
 """New handwritten formulas: real ones with glyphs swapped, and text written out with real glyphs."""
 
+from dataclasses import dataclass
 from random import Random
 
 from unscrawl.data.alphabet import SHAPES
-from unscrawl.data.corpus import Variation, as_lines, excerpt, size
+from unscrawl.data.corpus import Variation, excerpt, size
 from unscrawl.data.glyph import Box, Handwritten, Placed
 from unscrawl.data.glyph_bank import GlyphBank
 from unscrawl.data.hand import Hand
@@ -13,6 +14,21 @@ from unscrawl.latex import Atom, Formula
 from unscrawl.latex.tree import EMPTY, MATRIX, walk
 
 _TRIES = 200
+_RELATIONS = frozenset(map(Atom, ("=", "<", ">", r"\leq", r"\geq", r"\neq")))
+
+
+@dataclass(frozen=True)
+class Composition:
+    """What shares of the formulas from one list are written in special ways."""
+
+    stacks: float = 0.0
+    """As several lines."""
+    cramped: float = 0.0
+    """In a pupil's cramped hand."""
+    rare: float = 0.1
+    """With symbols put in that the bank has few glyphs of."""
+    common: float = 0.0
+    """With such symbols taken out."""
 
 
 class Composer:
@@ -46,22 +62,25 @@ class Composer:
         left, top = box.left + (box.width - width) / 2, box.top + (box.height - height) / 2
         return Placed(glyph, Box(left, top, width, height), placed.mark)
 
-    def composed(self, lines: list[str], rng: Random, stacks: float, cramped: bool) -> Handwritten:
-        """A formula from `lines`; that share of the time, several of them over one another."""
-        if rng.random() < stacks and r"\{" in self.variation.writable:
-            count = rng.choice([2, 2, 2, 2, 3, 3, 4])
+    def composed(self, lines: list[str], style: Composition, rng: Random) -> Handwritten:
+        """A formula made from `lines`, in a new hand."""
+        if rng.random() < style.stacks:
+            count = rng.choices([2, 3, 4, 5, 6], [70, 22, 5, 2, 1])[0]
             most = rng.randint(5, 16)
-            formula = as_lines([self._line(lines, most, rng, True) for _ in range(count)], rng)
+            rows = [self._line(lines, style, most, rng, simple=True) for _ in range(count)]
+            formula = self.variation.as_lines(rows, rng)
         else:
             most = rng.randint(40, 150) if rng.random() < 0.007 else rng.randint(5, 32)
-            formula = self._line(lines, most, rng, False)
+            formula = self._line(lines, style, most, rng, simple=False)
             while most > 40 and size(formula) < most - 15 and "=" in self.variation.writable:
-                formula += (Atom("="), *self._line(lines, 20, rng, True))
-        return write(formula, Hand(self.bank, rng, cramped))
+                formula += (Atom("="), *self._line(lines, style, 20, rng, simple=True))
+        return write(formula, Hand(self.bank, rng, cramped=rng.random() < style.cramped))
 
-    def _line(self, lines: list[str], most: int, rng: Random, simple: bool) -> Formula:
+    def _line(
+        self, lines: list[str], style: Composition, most: int, rng: Random, simple: bool
+    ) -> Formula:
         variation = self.variation
-        for _ in range(_TRIES):
+        for attempt in range(_TRIES):
             formula = variation.parsed(rng.choice(lines))
             has_matrix = any(atom.symbol == MATRIX for atom in formula)
             formula = excerpt(formula, max(most, 30) if has_matrix else most, rng)
@@ -69,10 +88,12 @@ class Composer:
                 continue
             if simple and (has_matrix or formula[0].symbol == EMPTY):
                 continue
+            if simple and attempt < 3 and not _RELATIONS.intersection(formula[1:]):
+                continue
             choice = rng.random()
-            if choice < 0.15:
+            if choice < style.rare:
                 return variation.with_rare(formula, rng)
-            if choice < 0.55:
+            if choice > 1 - style.common:
                 formula = variation.in_common_symbols(formula, rng)
-            return variation.varied(formula, rng, rng.choice([0, 0, 0.1, 0.4]), same_shape=False)
+            return variation.varied(formula, rng, rng.choice([0, 0, 0.1, 0.3]), same_shape=False)
         raise DatasetError("the glyphs at hand cannot write these formulas")

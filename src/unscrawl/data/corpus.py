@@ -10,7 +10,7 @@ from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 from unscrawl.data.alphabet import ACCENT_GLYPHS, LOOK_ALIKES, SHAPES, WORDS
 from unscrawl.data.glyph_bank import GlyphBank
 from unscrawl.errors import DatasetError, LatexError
-from unscrawl.latex import Atom, Formula, from_latex, normalise
+from unscrawl.latex import Atom, Formula, from_latex
 from unscrawl.latex.symbols import CROHME, OPERATORS, names
 from unscrawl.latex.tree import EMPTY, MATRIX, stacked, walk
 
@@ -142,10 +142,13 @@ class Variation:
         chosen = {s: rng.choice(letters) for s in rare if letters and _role(s) == "letter"}
         return renamed(formula, lambda symbol: chosen.get(symbol, symbol))
 
-
-def as_lines(lines: list[Formula], rng: Random) -> Formula:
-    """A system of equations behind a brace, or plain lines."""
-    return normalise((Atom(r"\{"), *stacked(lines)) if rng.random() < 0.7 else stacked(lines))
+    def as_lines(self, lines: list[Formula], rng: Random) -> Formula:
+        """Plain lines, or a system of equations behind a brace, perhaps numbered."""
+        numbers = [rf"\textcircled{{{n + 1}}}" for n in range(len(lines))]
+        if rng.random() < 0.2 and self.writable.issuperset(numbers):
+            lines = [(*line, Atom(number)) for line, number in zip(lines, numbers, strict=True)]
+        braced = rng.random() < 0.7 and r"\{" in self.writable
+        return (Atom(r"\{"),) * braced + stacked(lines)
 
 
 def _look_alike(symbol: str) -> str:

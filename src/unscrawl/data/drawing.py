@@ -35,7 +35,7 @@ class Strokes:
         return canvas
 
 
-def distorted(glyphs: list[Placed], rng: np.random.Generator, strength: float) -> Strokes:
+def distorted(glyphs: list[Placed], rng: np.random.Generator, strength: float, hurried: bool = False) -> Strokes:
     """Warp each glyph and shift each stroke a little, then slant, tilt and bend the whole."""
     count = len(glyphs)
     lengths = [len(placed.glyph.points) for placed in glyphs]
@@ -57,12 +57,12 @@ def distorted(glyphs: list[Placed], rng: np.random.Generator, strength: float) -
 
     # Now and then the pen stays down between two strokes of a glyph.
     ligature = np.append(stroke_glyph[1:] == stroke_glyph[:-1], False)
-    ligature &= rng.random(len(ends)) < 0.02 * strength
+    ligature &= rng.random(len(ends)) < (0.08 if hurried else 0.015) * strength
     marks = np.array([placed.mark for placed in glyphs])[stroke_glyph]
 
     width = max(np.ptp(points[:, 0]), 1)
     slant, stretch, tilt, bend = strength * rng.normal(size=4)
     x, y = points.T
-    x = x * np.exp(0.1 * stretch) - (0.13 * slant + 0.03) * y * min(1, 3 / max(np.ptp(y), 1))
+    x = x * np.exp(0.1 * stretch) - (0.13 * slant + (0.1 if hurried else 0.03)) * y * min(1, 3 / max(np.ptp(y), 1))
     y = y + tilt * min(0.04, 0.35 / width) * x + 0.08 * bend * np.sin(x / 2.5 + 10 * slant)
     return Strokes(np.stack([x, y], 1), ends[~ligature], marks[~ligature])

@@ -40,7 +40,7 @@ def drawn_example(
     rng: np.random.Generator,
 ) -> Example:
     """Draw `written`: as a photo if there is `other` writing for the page, else on a screen."""
-    strokes = distorted(written.glyphs, rng, rng.uniform(0.4, 1.4))
+    strokes = distorted(written.glyphs, rng, rng.uniform(0.4, 1.4), hurried=other is not None)
     if other:
         picture, strokes = photographed(strokes, lambda: distorted(other().glyphs, rng, 1), rng)
     else:
@@ -51,7 +51,7 @@ def drawn_example(
     boxes = np.array([placed.box for placed in written.glyphs])
     unit /= ((boxes[:, :2] + boxes[:, 2:]).max(0) - boxes[:, :2].min(0)).sum()
     guess = writing.glyph_height / unit
-    zoom = guess / min(max(guess, 0.8), 1.15) if len(boxes) > 2 else 1.0
+    zoom = guess / min(max(guess, 0.85), 1.15) if len(boxes) > 2 else 1.0
     pixels, frame = writing.scaled(preprocessing, zoom * _zoom(rng), _margin(rng))
     tokens, marks = zip(*marked_tokens(written.formula), strict=True)
     return Example(pixels, list(tokens), _grounding(pixels, strokes.moved(frame), marks))

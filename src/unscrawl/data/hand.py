@@ -5,20 +5,27 @@ from random import Random
 from unscrawl.data.alphabet import SHAPES, X_HEIGHT
 from unscrawl.data.glyph import Box, Glyph
 from unscrawl.data.glyph_bank import GlyphBank
+from unscrawl.latex.symbols import FENCES
+
+_HURRIED = {"1": ("|", 0.6), "x": (r"\chi", 0.35), "9": ("q", 0.25), r"\angle": ("L", 0.2)}
+"""What a symbol turns into in a cramped hand, and how often."""
 
 
 class Hand:
     def __init__(self, bank: GlyphBank, rng: Random, cramped: bool = False) -> None:
         """A cramped hand writes as pupils do in an exercise book: narrow, close and touching."""
-        self.bank, self.rng = bank, rng
+        self.bank, self.rng, self.cramped = bank, rng, cramped
         self.writer = rng.choice(bank.writers)
-        self.x_height = rng.uniform(0.55, 0.9)
+        self.x_height = rng.uniform(0.55, 1.0 if cramped else 0.9)
         self.breadth = rng.lognormvariate(-0.14 if cramped else 0, 0.13)
-        self.gap = rng.uniform(0.02, 0.22) if cramped else rng.uniform(0.1, 0.42)
+        self.gap = rng.uniform(-0.02, 0.24) if cramped else rng.uniform(0.1, 0.42)
         self.operator_gap = rng.uniform(0, 0.12 if cramped else 0.35)
         self.operator_size = rng.uniform(0.8, 1.3)
         self.script_size = rng.uniform(0.45, 0.8)
-        self.fraction_size = rng.uniform(0.7, 1.0)
+        self.fraction_size = rng.uniform(0.6 if cramped else 0.72, 1.0)
+        self.clearance = rng.uniform(-0.14, 0.12) if cramped else 0.6 * self.gap
+        """Above and below a fraction bar, and between lines."""
+        self.bracket_size = rng.uniform(0.7, 1.05) if cramped else rng.uniform(0.9, 1.25)
         self.rise = rng.uniform(-0.3, 0.15)
         self.drop = rng.uniform(-0.1, 0.3)
         self.unsteadiness = rng.uniform(0.5, 1.4)
@@ -30,8 +37,17 @@ class Hand:
     def glyph(self, symbol: str) -> Glyph:
         """People tend to write a symbol the way they last did."""
         if symbol not in self._habitual or self.rng.random() < 0.6:
-            self._habitual[symbol] = self.bank.pick(symbol, self.rng, self.writer)
+            self._habitual[symbol] = self._new_glyph(symbol)
         return self._habitual[symbol]
+
+    def _new_glyph(self, symbol: str) -> Glyph:
+        if not self.cramped:
+            return self.bank.pick(symbol, self.rng, self.writer)
+        other, share = _HURRIED.get(symbol, ("", 0))
+        if self.rng.random() < share and self.bank.has(other):
+            symbol = other
+        choices = [self.bank.pick(symbol, self.rng, self.writer) for _ in range(2)]
+        return min(choices, key=lambda glyph: len(glyph.ends)) if symbol.isdigit() else choices[0]
 
     def written(self, symbol: str, size: float) -> tuple[Glyph, Box]:
         """A glyph and its box, starting at x = 0 with the baseline at y = 0 and y downward."""
@@ -40,7 +56,7 @@ class Hand:
         if top == X_HEIGHT and not flat:
             top = self.x_height
         scale = size * (1 + self.noise(0.1)) * (self.operator_size if spaced else 1)
-        scale = max(scale, 0.5 * size)
+        scale = max(scale, 0.5 * size) * (self.bracket_size if symbol in FENCES else 1)
         if flat:
             width = widest * scale * self.breadth * self.rng.uniform(0.75, 1.25)
             height = min(width / glyph.aspect, (top - bottom) * scale)

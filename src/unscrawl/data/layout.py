@@ -9,10 +9,9 @@ from unscrawl.data.alphabet import ACCENT_GLYPHS, AXIS, SHAPES, WORDS
 from unscrawl.data.glyph import Box, Glyph, Handwritten, Placed
 from unscrawl.data.hand import Hand
 from unscrawl.latex import Atom, Formula
-from unscrawl.latex.symbols import OPERATORS, pairs
+from unscrawl.latex.symbols import BRACKETS, OPERATORS
 from unscrawl.latex.tree import EMPTY, MATRIX
 
-_CLOSERS = pairs(r"( )  [ ]  \{ \}  | |  \langle \rangle  \lfloor \rfloor  \lceil \rceil")
 _SMALLEST = 0.42
 
 
@@ -78,10 +77,10 @@ class _Layout:
         """Make each bracket about as tall as what it encloses."""
         spans, opened = [], list[int]()
         for position, atom in enumerate(atoms):
-            if opened and _CLOSERS[atoms[opened[-1]].symbol] == atom.symbol:
+            if opened and BRACKETS[atoms[opened[-1]].symbol] == atom.symbol:
                 start = opened.pop()
                 spans.append(((start, position), nuclei[start + 1 : position]))
-            elif atom.symbol in _CLOSERS:
+            elif atom.symbol in BRACKETS:
                 opened.append(position)
         for fences, inside in [*spans, *(((n, n), nuclei[n + 1 : n + 2]) for n in opened)]:
             top = min((block.top for block in inside), default=0)
@@ -162,7 +161,7 @@ class _Layout:
         width += self.uniform(0.05, 0.5 + self.hand.gap) * size
         bar = self.bar(r"\frac" if self.hand.bank.has(r"\frac") else "-", width, 0.22, atom.mark)
         axis = (self.hand.noise(0.08) - AXIS) * size
-        clear = [(0.6 * self.hand.gap + self.uniform(0, 0.18)) * size for _ in range(2)]
+        clear = [(self.hand.clearance + self.uniform(0, 0.18)) * size for _ in range(2)]
         above = axis + bar.top - clear[0] - upper.bottom
         below = axis + bar.bottom + clear[1] - lower.top
         return self.centred([(bar, axis), (upper, above), (lower, below)])
@@ -170,7 +169,7 @@ class _Layout:
     def root(self, atom: Atom, size: float) -> _Block:
         inside = self.row(atom.args[0], size * self.uniform(0.85, 1))
         glyph = self.hand.glyph(r"\sqrt")
-        top = min(inside.top, -0.5 * size) - self.uniform(0.18, 0.45) * size
+        top = min(inside.top, -0.5 * size) - (0.5 * self.hand.clearance + self.uniform(0.12, 0.38)) * size
         height = inside.bottom + self.uniform(-0.1, 0.25) * size - top
         hook = self.uniform(0.4, 0.75) * size * (height / size) ** 0.5
         clear = (0.4 * self.hand.gap + self.uniform(0, 0.15)) * size
@@ -202,7 +201,7 @@ class _Layout:
         rows = [[self.row(cell, size) for cell in row] for row in atom.rows]
         columns = range(max(map(len, rows)))
         widths = [max(row[n].width for row in rows if n < len(row)) for n in columns]
-        gap, leading = self.uniform(0.8, 1.6) * size, self.uniform(0.1, 0.4 + 1.5 * self.hand.gap)
+        gap, leading = self.uniform(0.8, 1.6) * size, self.hand.clearance + self.uniform(0.1, 0.4 + self.hand.gap)
         align = 0.5 if len(widths) > 1 and self.hand.rng.random() < 0.7 else 0.0
         grid = _Block()
         for row in rows:

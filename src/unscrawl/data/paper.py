@@ -29,16 +29,16 @@ def photographed(
     strokes, shape = _framed(_in_perspective(strokes, rng), unit, margins)
     pen = int(rng.choice([1, 2, 3], p=[0.42, 0.54, 0.04]))
     ink = draw_strokes(strokes.points, strokes.ends, shape, pen).astype(np.float32) / 255
-    if rng.random() < 0.3:
+    if rng.random() < 0.35:
         ink = np.maximum(ink, _scraps(other(), unit, shape, margins, pen, rng))
     ink *= 1 - rng.uniform(0, 0.5) * _clouds(shape, rng.uniform(4, 20), rng)
     if rng.random() < 0.1:
         ink = np.maximum(ink, rng.uniform(0.05, 0.25) * _show_through(other(), unit, shape))
     if rng.random() < 0.3:
         ink = np.maximum(ink, _ruling(shape, unit, margins[1, 1], rng))
-    for _ in range(rng.poisson(0.3)):
+    for _ in range(rng.poisson(0.5)):
         speck = (int(rng.integers(shape[1])), int(rng.integers(shape[0])))
-        cv2.circle(ink, speck, 1, (rng.uniform(0.1, 0.5),), -1)
+        cv2.circle(ink, speck, 1, (rng.uniform(0.1, 0.7),), -1)
 
     light = rng.uniform(110, 250) * (1 - rng.uniform(0, 0.35) * _clouds(shape, 4 * unit, rng))
     photo = cv2.GaussianBlur(light * (1 - rng.uniform(0.3, 0.95) * ink), (0, 0), rng.uniform(0.3, 1.0))
@@ -79,7 +79,7 @@ def _scraps(
     size = points.max(0)
     axis, side = int(rng.random() < 0.8), int(rng.integers(2))
     shift = rng.uniform(-0.3, 0.7, 2) * shape[::-1] - size / 4
-    reach = min(margins[side, axis] + rng.uniform(-0.1, 0.15) * unit, 0.45 * unit)
+    reach = min(margins[side, axis] + rng.uniform(-0.1, 0.25) * unit, 0.5 * unit)
     shift[axis] = shape[1 - axis] - reach if side else reach - size[axis]
     return draw_strokes(points + shift, line.ends, shape, pen) / np.float32(255)
 

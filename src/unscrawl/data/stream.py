@@ -1,5 +1,6 @@
 """An endless, seeded mixture of training examples."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,7 +9,7 @@ from random import Random
 
 import numpy as np
 
-from unscrawl.data.composer import Composer
+from unscrawl.data.composer import Composer, Composition
 from unscrawl.data.corpus import read_lines
 from unscrawl.data.datasets import Dataset, Sample
 from unscrawl.data.examples import Example, drawn_example, pictured_example
@@ -17,14 +18,17 @@ from unscrawl.data.glyph_bank import GlyphBank
 from unscrawl.errors import DatasetError, InputError, OptionError, UnscrawlError
 from unscrawl.inputs.sources import only_page
 from unscrawl.inputs.writing import Preprocessing
-from unscrawl.latex import from_latex, to_latex
+from unscrawl.latex import from_label, to_latex
 from unscrawl.latex.sat import STRUCTURE, Token, tokenize
 
 _MOST_FAILURES = 1000
+_PICTURES_CHECKED_FIRST = 20_000
+"""In a larger data set, a broken picture is found only when its turn comes."""
+log = logging.getLogger("unscrawl")
 
 
 @dataclass(frozen=True)
-class Source:
+class Source(Composition):
     """One ingredient of the training data: a data set, or a list of formulas to write out."""
 
     dataset: Path | None = None
@@ -36,10 +40,11 @@ class Source:
     augment: bool = True
     photos: float = 0.0
     """The share that is drawn as photos, where the strokes of each symbol are known."""
-    stacks: float = 0.0
-    """The share of `formulas` that is written as several lines."""
-    cramped: float = 0.0
-    """The share of `formulas` that is written in a cramped hand."""
+
+    @property
+    def name(self) -> str:
+        path = self.dataset or self.formulas or Path()
+        return f"{path.name} ({self.split})" if self.split else path.name
 
 
 class Mixture:
@@ -62,14 +67,18 @@ class Mixture:
         if any(source.formulas for source in sources):
             self.tokens |= set(map(Token, {*self.composer.variation.writable, *STRUCTURE}))
 
-    def examples(self, seed: Sequence[int], usable: Callable[[Example], bool]) -> Iterator[Example]:
+    def examples(
+        self, seed: Sequence[int], usable: Callable[[Example], bool] = bool, only: int | None = None
+    ) -> Iterator[Example]:
+        """From all the sources by their weights, or from `only` one."""
+        weights = self._weights if only is None else [n == only for n in range(len(self._weights))]
         rng, noise = Random(str(seed)), np.random.default_rng(seed)
         failures = 0
         while failures < _MOST_FAILURES:
             failures += 1
             try:
-                example = rng.choices(self._makers, self._weights)[0](rng, noise)
-            except InputError:  # The simulated photo came out too faint.
+                example = rng.choices(self._makers, weights)[0](rng, noise)
+            except InputError:  # A broken picture, or a simulated photo that came out too faint.
                 continue
             if usable(example):
                 failures = 0
@@ -79,9 +88,7 @@ class Mixture:
     def _maker(self, source: Source) -> Callable[[Random, np.random.Generator], Example]:
         if source.formulas:
             lines = read_lines(source.formulas)
-            return partial(self._drawn, source, lambda rng: self.composer.composed(
-                lines, rng, source.stacks, rng.random() < source.cramped
-            ))  # fmt: skip
+            return partial(self._drawn, source, lambda rng: self.composer.composed(lines, source, rng))
         assert source.dataset
         dataset = Dataset(source.dataset, source.split)
         checked = Dataset(source.check_against, source.split) if source.check_against else []
@@ -89,13 +96,15 @@ class Mixture:
         usable: list[Handwritten | int] = []
         for index, sample in enumerate(dataset):
             try:
-                self.tokens.update(_tokens(sample, second_labels.get(sample.name)))
+                tokens = _tokens(sample, second_labels.get(sample.name))
+                if not sample.handwritten and len(dataset) <= _PICTURES_CHECKED_FIRST:
+                    only_page(sample.content).writing()
+                self.tokens.update(tokens)
                 usable.append(sample.handwritten if source.augment and sample.handwritten else index)
             except UnscrawlError as error:
-                self.broken[sample.name] = str(error)
+                self._leave_out(sample, error)
         if not usable:
-            name, problem = next(reversed(self.broken.items()))
-            raise DatasetError(f"{source.dataset}: no usable sample ({name}: {problem})")
+            raise DatasetError(f"{source.dataset}: no usable sample")
         written = [item for item in usable if isinstance(item, Handwritten)]
         self._bank.add_formulas(written)
 
@@ -104,11 +113,20 @@ class Mixture:
             if isinstance(item, Handwritten):
                 return self._drawn(source, partial(self.composer.altered, item), rng, noise)
             sample = dataset[item]
-            writing, formula = only_page(sample.content).writing(), from_latex(sample.label)
+            try:
+                writing, formula = only_page(sample.content).writing(), from_label(sample.label)
+            except InputError as error:
+                self._leave_out(sample, error)
+                raise
             jitter = noise if source.augment else None
             return pictured_example(writing, formula, self.preprocessing, jitter)
 
         return make
+
+    def _leave_out(self, sample: Sample, error: UnscrawlError) -> None:
+        if sample.name not in self.broken:
+            self.broken[sample.name] = str(error)
+            log.warning("left out (%d so far): %s: %s", len(self.broken), sample.name, error)
 
     def _drawn(
         self,
@@ -125,11 +143,9 @@ def _tokens(sample: Sample, second_label: str | None) -> list[Token]:
     """The sample's tokens, once it is known to be fit for training."""
     if sample.problem:
         raise DatasetError(sample.problem)
-    formula = from_latex(sample.label)
+    formula = from_label(sample.label)
     if not formula:
         raise DatasetError("empty label")
-    if second_label and (other := from_latex(second_label)) != formula:
+    if second_label and (other := from_label(second_label)) != formula:
         raise DatasetError(f"labelled both {sample.label} and {to_latex(other)}")
-    if not sample.handwritten:
-        only_page(sample.content).writing()
     return tokenize(formula)

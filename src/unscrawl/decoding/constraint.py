@@ -6,35 +6,29 @@ from itertools import islice
 import numpy as np
 
 from unscrawl.decoding.protocol import Prediction
-from unscrawl.latex.grammar import START, State, advance, is_complete
+from unscrawl.latex.grammar import START, State, advance, is_complete, obeys
 from unscrawl.latex.sat import Token
 from unscrawl.latex.vocabulary import Vocabulary
 
 _LEFT_OPEN = -5.0
 """The price of ending with a group still open, which the printer then has to close."""
-_SYMBOLS_TRIED, _MODIFIERS_KEPT = 3, 3
+_BEAM, _SYMBOLS_TRIED, _MODIFIERS_KEPT = 6, 3, 3
 _HOPELESS = 9.0
 
 _Path = tuple[float, tuple[tuple[int, int], ...]]
 
 
-def grammatical(prediction: Prediction, vocabulary: Vocabulary, beam: int) -> np.ndarray:
-    """(length, 2), padded. A beam of 1 chooses greedily, left to right."""
+def grammatical(prediction: Prediction, vocabulary: Vocabulary) -> np.ndarray:
+    """(length, 2), padded: the argmax if that is valid, and else the best of a beam search."""
     tokens = prediction.best()
-    state: State | None = START
     spelt = vocabulary.decode(tokens)
-    for token in spelt:
-        state = state and advance(state, token)
-    if not (state and is_complete(state)):
-        spelt_ids = _search(prediction, vocabulary, beam)
-        tokens[: len(spelt_ids)] = np.reshape(spelt_ids, (-1, 2))
-        tokens[len(spelt_ids) :] = 0
-    else:
-        tokens[len(spelt) :] = 0
+    path = tokens[: len(spelt)] if obeys(spelt) else _search(prediction, vocabulary)
+    tokens[: len(path)] = np.reshape(path, (-1, 2))
+    tokens[len(path) :] = 0
     return tokens
 
 
-def _search(prediction: Prediction, vocabulary: Vocabulary, beam: int) -> tuple:
+def _search(prediction: Prediction, vocabulary: Vocabulary) -> tuple:
     paths: dict[State, _Path] = {START: (0.0, ())}
     best: _Path = (-np.inf, ())
     # Ending early also gives up the later positions, which the model may well want to fill.
@@ -60,5 +54,5 @@ def _search(prediction: Prediction, vocabulary: Vocabulary, beam: int) -> tuple:
                     total = score + float(symbol_scores[symbol]) + modifier_scores[modifier]
                     if after not in following or total > following[after][0]:
                         following[after] = total, (*path, (symbol, modifier))
-        paths = dict(nlargest(beam, following.items(), key=lambda item: item[1][0]))
+        paths = dict(nlargest(_BEAM, following.items(), key=lambda item: item[1][0]))
     return best[1]

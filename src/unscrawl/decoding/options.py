@@ -1,8 +1,9 @@
 """What a caller can ask of decoding, and the filter that carries it out."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -35,6 +36,16 @@ class Options:
             raise OptionError(f"steps must be from 1 to {MAX_STEPS}")
         if self.symbols is not None:
             object.__setattr__(self, "symbols", _alphabet(self.symbols))
+
+    def changed(
+        self,
+        symbols: str | Iterable[str] | None = None,
+        decoding: str | None = None,
+        steps: int | None = None,
+    ) -> "Options":
+        """A copy with those that are not None."""
+        given: dict[str, Any] = {"symbols": symbols, "decoding": decoding, "steps": steps}
+        return replace(self, **{name: v for name, v in given.items() if v is not None})
 
     def alphabet(self) -> frozenset[str] | None:
         return self.symbols if isinstance(self.symbols, frozenset) else None

@@ -10,8 +10,6 @@ from unscrawl.decoding.constraint import grammatical
 from unscrawl.decoding.protocol import Prediction, Step
 from unscrawl.latex.vocabulary import MASK, Vocabulary
 
-_BEAM = 6
-
 
 class Draft(NamedTuple):
     tokens: np.ndarray
@@ -34,7 +32,7 @@ class Task:
         return np.full((self.length, 2), MASK)
 
     def draft(self, prediction: Prediction) -> Draft:
-        return Draft(grammatical(prediction, self.vocabulary, _BEAM), prediction)
+        return Draft(grammatical(prediction, self.vocabulary), prediction)
 
 
 def _diffuse(task: Task, remask: Callable[[Draft, float], np.ndarray]) -> Iterator[Draft]:
@@ -75,7 +73,7 @@ def autoregressive(task: Task) -> Iterator[Draft]:
     yield draft
     while settled < task.length:
         prediction = task.step(draft.tokens, True)
-        tokens = grammatical(_keeping(prediction, draft.tokens[:settled]), task.vocabulary, _BEAM)
+        tokens = grammatical(_keeping(prediction, draft.tokens[:settled]), task.vocabulary)
         changed = np.flatnonzero((tokens != draft.tokens).any(1))
         settled = max(changed[0], settled) + 1 if len(changed) else task.length
         draft = Draft(tokens, prediction)

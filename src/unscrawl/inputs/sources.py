@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -107,7 +107,7 @@ def only_page(source: Source) -> Page:
     return page
 
 
-def read_limited(file: BinaryIO) -> bytes:
+def read_limited(file: IO[bytes]) -> bytes:
     """Small files are read without setting aside room for the largest."""
     data = file.read(1 << 16)
     if len(data) == 1 << 16:

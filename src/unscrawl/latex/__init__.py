@@ -5,9 +5,14 @@ from unscrawl.latex.parser import parse
 from unscrawl.latex.printer import to_latex, to_tokens
 from unscrawl.latex.tree import Atom, Formula
 
-__all__ = ["Atom", "Formula", "from_latex", "normalise", "parse", "to_latex", "to_tokens"]
+__all__ = ["Atom", "Formula", "from_label", "from_latex", "normalise", "parse", "to_latex", "to_tokens"]
 
 
 def from_latex(latex: str) -> Formula:
     """Parse and normalise."""
     return normalise(parse(latex))
+
+
+def from_label(latex: str) -> Formula:
+    """Parse and normalise, forgiving the slips that data sets hold: a stray `}`, a double script."""
+    return normalise(parse(latex, forgiving=True))

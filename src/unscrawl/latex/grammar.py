@@ -1,5 +1,6 @@
 """Which tokens may come next, so that a sequence always spells a formula."""
 
+from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
@@ -50,6 +51,14 @@ START: State = (_Row(),)
 
 def is_complete(state: State) -> bool:
     return len(state) == 1 and state[0].last in _COMPLETE
+
+
+def obeys(tokens: Iterable[Token]) -> bool:
+    """Whether `tokens` spell a whole formula."""
+    state: State | None = START
+    for token in tokens:
+        state = state and advance(state, token)
+    return state is not None and is_complete(state)
 
 
 @lru_cache(maxsize=50_000)

@@ -4,14 +4,14 @@ import re
 from dataclasses import replace
 
 from unscrawl.errors import LatexError
-from unscrawl.latex.symbols import ARGUMENTS, FENCED_MATRICES, INVISIBLE, SIZES, SYNONYMS
+from unscrawl.latex.symbols import ARGUMENTS, FENCED_MATRICES, INVISIBLE, SIZES, SPACES, SYNONYMS
 from unscrawl.latex.tree import EMPTY, MATRIX, Atom, Formula
 
 MAX_CHARACTERS = 10_000
 MAX_NESTING = 40
 
 _TOKEN = re.compile(r"\\(?:begin|end)\s*\{[^{}]*\}|\\operatorname\*|\\[a-zA-Z]+|\\.|\S", re.DOTALL)
-_WRAPPERS = {"$", r"\(", r"\)", r"\[", r"\]", "\\"}
+_WRAPPERS = {"$", r"\(", r"\)", r"\[", r"\]"}
 _CELL_ENDS = {"&", "\\\\"}
 
 
@@ -20,11 +20,11 @@ def lex(latex: str) -> list[str]:
     return ["".join(token.split()) for token in _TOKEN.findall(latex)]
 
 
-def parse(latex: str) -> Formula:
+def parse(latex: str, forgiving: bool = False) -> Formula:
     """The tree of `latex`. A command that is not known to take arguments is a plain symbol."""
     if len(latex) > MAX_CHARACTERS:
         raise LatexError(f"LaTeX longer than the limit of {MAX_CHARACTERS:,} characters")
-    parser = _Parser(_visible(lex(latex)))
+    parser = _Parser(_visible(lex(latex)), forgiving)
     rows = parser.cells("")
     return rows[0][0] if len(rows) == len(rows[0]) == 1 else (Atom(MATRIX, rows=rows),)
 
@@ -35,14 +35,16 @@ def _visible(tokens: list[str]) -> list[str]:
     for before, token in zip(["", *tokens], tokens, strict=False):
         if before in SIZES and token in ".<>":
             kept += {".": [], "<": [r"\langle"], ">": [r"\rangle"]}[token]
+        elif token in ("^", "_") and before in SPACES:
+            kept += ["{", "}", token]
         elif token not in INVISIBLE and token not in _WRAPPERS:
             kept.append(SYNONYMS.get(token, token))
     return kept
 
 
 class _Parser:
-    def __init__(self, tokens: list[str]) -> None:
-        self.pending = tokens[::-1]
+    def __init__(self, tokens: list[str], forgiving: bool) -> None:
+        self.pending, self.forgiving = tokens[::-1], forgiving
         self.depth = 0
 
     def peek(self) -> str:
@@ -65,6 +67,8 @@ class _Parser:
 
     def cells(self, closer: str) -> tuple[tuple[Formula, ...], ...]:
         rows = [[self.row()]]
+        while self.forgiving and not closer and self.take("}"):
+            rows[0][0] += self.row()
         while self.peek() in _CELL_ENDS:
             if self.pending.pop() != "&":
                 rows.append([])
@@ -83,6 +87,8 @@ class _Parser:
         found: dict[str, Formula] = {}
         primes: Formula = ()
         while (token := self.peek()) in ("^", "_", "'"):
+            if token in found and self.forgiving:
+                break
             self.pending.pop()
             if token == "'":
                 primes += (Atom(r"\prime"),)

@@ -37,8 +37,9 @@ BLANKS = names(r"\hspace \vspace \phantom \hphantom \vphantom \label")
 SIZES = names(r"""
     \left \right \middle \big \Big \bigg \Bigg \bigl \Bigl \biggl \Biggl \bigr \Bigr \biggr \Biggr
     \bigm""")
-INVISIBLE = SIZES | names(r"""
-    \, \; \: \! \/ \- ~ \quad \qquad \enspace \enskip \thinspace \hfill \hline \nonumber \limits
+SPACES = names(r"\ \, \; \: \! \/ \- ~ \quad \qquad \enspace \enskip \thinspace \hfill")
+INVISIBLE = SIZES | SPACES | names(r"""
+    \hline \nonumber \limits
     \displaystyle \textstyle \scriptstyle \scriptscriptstyle \rm \bf \it \sf \tt \sl \mit \boldmath
     \unboldmath \tiny \scriptsize \footnotesize \small \large \Large \LARGE \protect \nolimits""")
 
@@ -64,6 +65,8 @@ SYNONYMS = {wide: narrow for narrow, wide in WIDE_ACCENTS.items()} | pairs(r"""
     \Z \mathbb{Z}  \N \mathbb{N}  \Q \mathbb{Q}  \C \mathbb{C}""")
 NEGATIONS = pairs(r"= \neq  \in \notin  \exists \nexists  | \nmid")
 
+BRACKETS = pairs(r"( )  [ ]  \{ \}  | |  \langle \rangle  \lfloor \rfloor  \lceil \rceil")
+FENCES = frozenset({*BRACKETS, *BRACKETS.values(), r"\parallel"})
 FENCED_MATRICES = {
     "pmatrix": ("(", ")"),
     "bmatrix": ("[", "]"),

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Levenshtein
 
 from unscrawl.errors import LatexError
-from unscrawl.latex import from_latex, to_tokens
+from unscrawl.latex import from_label, from_latex, to_tokens
 from unscrawl.latex.parser import lex
 
 
-def normalised_tokens(latex: str) -> tuple[list[str], bool]:
+def normalised_tokens(latex: str, label: bool = False) -> tuple[list[str], bool]:
     """The tokens, and whether `latex` parses. What does not parse is only split."""
     try:
-        return to_tokens(from_latex(latex)), True
+        return to_tokens((from_label if label else from_latex)(latex)), True
     except LatexError:
         return lex(latex), False
 

@@ -28,6 +28,8 @@ class Cells(NamedTuple):
     """(batch, n, 4): x, y, x, y."""
     reach: Tensor
     """(batch, n, 4): asinh of the offsets from `centre` to the sides of its symbol's box."""
+    offsets: Tensor
+    """(batch, n, 4): those offsets themselves, with no gradient."""
     quality: Tensor
     """(batch, n): the logit of how well the cell stands for its symbol. Low for clutter."""
     same: Tensor
@@ -97,7 +99,7 @@ class CellEncoder(nn.Module):
         both = self.sameness(features)
         swapped = torch.cat(both.chunk(2, -1)[::-1], -1)
         same = (both @ swapped.mT * 0.1).float() + (3 - 2.5 * (1 + apart).log())
-        return Cells(features, present, place, centre.repeat(1, 1, 2), reach, quality, same)
+        return Cells(features, present, place, centre.repeat(1, 1, 2), reach, offsets, quality, same)
 
 
 def _at(grid: Tensor, place: Tensor) -> Tensor:

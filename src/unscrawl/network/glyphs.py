@@ -115,9 +115,8 @@ def _candidates(cells: Cells, most: int) -> _Candidates:
     same = rows(same, leader)
     weights = same.square() * quality[:, None] + 1e-9
     mass = weights.sum(-1)
-    offsets = cells.reach.clamp(-6, 6).sinh()
-    trust = 1 / (1 + offsets.square())  # A cell knows best the sides that are near it.
-    boxes = weights @ (trust * (cells.centre + offsets)) / (weights @ trust)
+    trust = 1 / (1 + cells.offsets.square())  # A cell knows best the sides that are near it.
+    boxes = weights @ (trust * (cells.centre + cells.offsets)) / (weights @ trust)
 
     left, top, right, bottom = boxes.unbind(-1)
     width, height = (right - left).clamp(min=0) + 0.3, (bottom - top).clamp(min=0) + 0.3

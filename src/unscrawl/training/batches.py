@@ -63,14 +63,18 @@ def _put(padded: np.ndarray, values: np.ndarray) -> None:
 
 
 def grouped(
-    examples: Iterator[Example], mean_size: int, rng: np.random.Generator
+    examples: Iterator[Example], mean_size: int, rng: np.random.Generator, needed: int | None = None
 ) -> Iterator[list[Example]]:
-    """Groups with little padding. Equal `rng`s give groups of like cost at the same steps."""
+    """Groups with little padding. Equal `rng`s give groups of like cost at the same steps.
+
+    A short run says how many groups are `needed`, so as not to draw far more than it will use.
+    """
+    halvings = min(_HALVINGS, needed.bit_length()) if needed else _HALVINGS
     while True:
-        pool = list(islice(examples, mean_size << _HALVINGS))
+        pool = list(islice(examples, mean_size << halvings))
         sizes = np.array([(*example.pixels.shape, len(example.tokens)) for example in pool])
         groups = [np.arange(len(pool))]
-        for _ in range(_HALVINGS):
+        for _ in range(halvings):
             groups = [half for group in groups for half in _halves(group, sizes)]
         groups.sort(key=lambda group: _padded_cost(sizes[group]))
         for number in rng.permutation(len(groups)):

@@ -9,6 +9,7 @@ from unscrawl.errors import OptionError
 from unscrawl.inputs.writing import Preprocessing
 from unscrawl.network.config import NetworkConfig
 from unscrawl.settings import from_table
+from unscrawl.training.impo import ImpoConfig
 from unscrawl.training.optimiser import OptimiserConfig
 from unscrawl.training.supervised import Objective
 
@@ -36,6 +37,8 @@ class Recipe:
     """The mean number of examples in a shard."""
     shards: int = 1
     """Batches whose gradients make one step, shared out among the processes."""
+    workers: int = 0
+    """Processes that draw examples for each shard. At 0 the training process does."""
     seed: int = 0
     average: float = 0.998
     """How slowly the average of the weights, which is what gets saved, follows them."""
@@ -44,13 +47,19 @@ class Recipe:
     preprocessing: Preprocessing = field(default_factory=Preprocessing)
     objective: Objective = field(default_factory=Objective)
     optimiser: OptimiserConfig = field(default_factory=OptimiserConfig)
+    impo: ImpoConfig | None = None
+    """If set, it takes the place of `objective`."""
     validation: Validation | None = None
 
     def __post_init__(self) -> None:
         if not (self.steps or self.minutes):
             raise OptionError("give a budget: steps, minutes or both")
-        if not (self.batch and self.shards):
-            raise OptionError("batch and shards must be at least 1")
+        if not (self.batch and self.shards and (not self.validation or self.validation.every_steps)):
+            raise OptionError("batch, shards and every_steps must be at least 1")
+        if not (self.impo or self.objective.diffusion or self.objective.autoregressive):
+            raise OptionError("the objective must train diffusion, autoregressive or both")
+        if (self.network.encoder == "vit") != bool(self.preprocessing.square):
+            raise OptionError("the ViT, and only the ViT, takes preprocessing.square")
 
     @classmethod
     def load(cls, path: Path) -> "Recipe":

@@ -2,6 +2,7 @@
 
 import copy
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import asdict
 
@@ -15,6 +16,7 @@ from unscrawl.network.model import Network
 from unscrawl.training.batches import Batch
 from unscrawl.training.checkpoint import Checkpoint, Progress, optimiser_tensors, restore_optimiser
 from unscrawl.training.cluster import Cluster
+from unscrawl.training.impo import Impo, Rollouts
 from unscrawl.training.optimiser import fast_dtype, optimisers
 from unscrawl.training.recipe import Recipe
 from unscrawl.training.supervised import Supervised
@@ -27,22 +29,31 @@ class Trainer:
         self.average = copy.deepcopy(network).eval().requires_grad_(False)
         self.optimisers = optimisers(network, recipe.optimiser)
         self.progress = Progress()
-        self.objective: nn.Module = Supervised(network, recipe.objective)
+        self._impo = recipe.impo and Impo(network, manifest.vocabulary, recipe.impo)
+        self.objective: nn.Module = self._impo or Supervised(network, recipe.objective)
         if cluster.size > 1:
-            self.objective = DistributedDataParallel(self.objective, gradient_as_bucket_view=True)
+            self.objective = DistributedDataParallel(
+                self.objective, gradient_as_bucket_view=True, find_unused_parameters=bool(recipe.impo)
+            )
 
-    def step(self, shards: dict[int, Batch]) -> dict[str, float]:
+    def lessons(self, batches: Iterator[Batch]) -> Iterator[Batch | Rollouts]:
+        """What `step` learns from."""
+        batches = (batch.to(self.cluster.device) for batch in batches)
+        return self._impo.lessons(batches) if self._impo else batches
+
+    def step(self, shards: dict[int, Batch | Rollouts]) -> dict[str, float]:
         """Learn from this process's shards of one batch. Returns the figures to log."""
         recipe, device, step = self.recipe, self.cluster.device, self.progress.step
         figures: dict[str, float] = defaultdict(float)
-        dtype = fast_dtype(device)
-        for shard, batch in shards.items():
+        # Ratios of probabilities need more precision than bfloat16 has.
+        mixed = fast_dtype(device) != torch.float32 and not recipe.impo
+        for shard, lesson in shards.items():
             # Seeded by the shard, so that the number of processes makes no difference.
             torch.manual_seed(hash((recipe.seed, step, shard)) % 2**63)
             more_to_come = self.cluster.size > 1 and shard != max(shards)
             with self.objective.no_sync() if more_to_come else nullcontext():  # type: ignore[operator]
-                with torch.autocast(device.type, torch.bfloat16, enabled=dtype != torch.float32):
-                    losses, extras = self.objective(batch.to(device))
+                with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
+                    losses, extras = self.objective(lesson)
                 loss = torch.stack(list(losses.values())).sum()
                 (loss / len(shards)).backward()
             for name, value in ({"loss": loss} | losses | extras).items():

@@ -1,0 +1,3 @@
+from unscrawl.cli import main
+
+main()

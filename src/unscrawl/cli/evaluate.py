@@ -1,0 +1,105 @@
+"""`unscrawl evaluate`"""
+
+import json
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from unscrawl.cli.messages import complain, progress_bar
+from unscrawl.cli.options import Decoding, Json, Model, Steps, Symbols, Threads
+
+if TYPE_CHECKING:
+    from unscrawl.data.datasets import Dataset
+    from unscrawl.evaluation.scores import Marked
+    from unscrawl.recognizer import Recognizer
+
+_COLUMNS = {"exprate": "ExpRate", "within_1": "≤1", "within_2": "≤2", "cer": "CER", "syntax_errors": "Syntax errors"}
+
+
+def evaluate(
+    dataset: Annotated[Path, Argument(help="A folder, zip or tar of InkML or labelled pictures.")],
+    split: Annotated[str | None, Option(help="Such as 2014 or test.")] = None,
+    predictions: Annotated[
+        Path | None, Option(help="Score these name<TAB>LaTeX lines instead of a model.")
+    ] = None,
+    normalise: Annotated[
+        bool, Option("--normalise", help="Normalise predictions even if they come tokenised.")
+    ] = False,
+    as_json: Json = False,
+    report: Annotated[Path | None, Option(help="Write an HTML page of the worst cases.")] = None,
+    model: Model = None,
+    symbols: Symbols = None,
+    decoding: Decoding = None,
+    steps: Steps = None,
+    threads: Threads = None,
+) -> None:
+    """Score a model, or another system's predictions, on a data set."""
+    from unscrawl.data.datasets import Dataset
+    from unscrawl.evaluation.outcomes import predicted
+    from unscrawl.evaluation.scores import already_tokenised, mark, scores, summary
+    from unscrawl.recognizer import Recognizer
+
+    samples = Dataset(dataset, split)
+    if predictions:
+        outcomes = predicted(samples, predictions)
+        literal = not normalise and already_tokenised(outcomes)
+        marked = [mark(outcome, literal) for outcome in outcomes]
+        figures = {"tokens": "as given" if literal else "normalised"} | summary(marked)
+    else:
+        recognizer = Recognizer.load(model, symbols=symbols, decoding=decoding, steps=steps, threads=threads)
+        marked, speed = _read(samples, recognizer, recognizer.decoding)
+        figures = {"tokens": "normalised", "decoding": recognizer.decoding} | summary(marked)
+        figures["images_per_second"] = speed
+        if decoding is None and recognizer.decoding == "autoregressive":
+            alone, speed = _read(samples, recognizer, "mask-predict")
+            figures["diffusion_alone"] = scores(alone) | {"images_per_second": speed}
+    for name, problem in figures["problems"].items():
+        complain(f"{name}: {problem}; counted as wrong")
+    print(json.dumps(figures) if as_json else _table(figures))
+    if report:
+        from unscrawl.evaluation.report import report as page
+
+        report.write_text(page(f"{dataset.name} {split or ''}", marked, samples), "utf-8", "replace")
+
+
+def _read(samples: "Dataset", recognizer: "Recognizer", decoding: str) -> tuple[list["Marked"], float]:
+    """The marked answers, and how many pictures a second were read."""
+    from unscrawl.evaluation.outcomes import read_samples
+    from unscrawl.evaluation.scores import mark
+
+    outcomes, start = [], time.perf_counter()
+    with progress_bar() as show:
+        for outcome in read_samples(samples, recognizer, decoding):
+            outcomes.append(outcome)
+            show(len(outcomes) / len(samples), decoding)
+    speed = round(len(outcomes) / (time.perf_counter() - start), 1)
+    return list(map(mark, outcomes)), speed
+
+
+def _table(figures: dict[str, Any]) -> str:
+    def cell(figure: dict[str, Any]) -> str:
+        low, high = figure["interval"]
+        return f"{figure['percent']:.2f} ({low:.1f}-{high:.1f})"
+
+    groups = {"all": figures} | {f"{n} tokens": g for n, g in figures["by_length"].items()}
+    if "diffusion_alone" in figures:
+        groups["diffusion alone"] = figures["diffusion_alone"]
+    rows = [["", "Samples", *_COLUMNS.values()]]
+    rows += [[name, str(g["samples"]), *(cell(g[c]) for c in _COLUMNS)] for name, g in groups.items()]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    exact, one, two = (figures[name]["count"] for name in ("exprate", "within_1", "within_2"))
+    lines += [
+        "",
+        f"Percentages with 95% intervals, by token edit distance; tokens {figures['tokens']}.",
+        f"Exact {exact}, within one edit {one}, within two {two}, of {figures['samples']}.",
+        f"Mean IMS {cell(figures['ims'])}; looks identical {cell(figures['looks_identical'])}.",
+    ]
+    if "decoding" in figures:
+        lines.append(f"{figures['images_per_second']} images a second, by {figures['decoding']}.")
+    if "calibration_error" in figures:
+        formula, symbol = figures["calibration_error"], figures["symbol_calibration_error"]
+        lines.append(f"Calibration error {formula:.3f} by formula and {symbol:.3f} by symbol.")
+    return "\n".join(lines)

@@ -1,0 +1,128 @@
+"""`unscrawl read`"""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from unscrawl.cli.messages import complain, plain, progress_bar
+from unscrawl.cli.options import Decoding, Json, Model, Steps, Symbols, Threads
+from unscrawl.errors import InputError, LatexError, OptionError
+
+if TYPE_CHECKING:
+    from unscrawl.inputs.sources import Source
+    from unscrawl.result import Result
+
+LOW_CONFIDENCE = 0.3
+_EXTENSIONS = tuple(
+    f".{name}"
+    for name in "png jpg jpeg jfif webp heic heif avif tif tiff bmp gif pbm pgm ppm pdf inkml json".split()  # noqa: SIM905
+)
+
+
+def read(
+    inputs: Annotated[
+        list[str] | None,
+        typer.Argument(help="Pictures, PDFs, InkML, stroke JSON, folders, or - for standard input."),
+    ] = None,
+    format: Annotated[str, typer.Option(help="latex, mathml, typst or omml.")] = "latex",
+    as_json: Json = False,
+    clipboard: Annotated[bool, typer.Option("--clipboard", help="Read the clipboard.")] = False,
+    model: Model = None,
+    symbols: Symbols = None,
+    decoding: Decoding = None,
+    steps: Steps = None,
+    threads: Threads = None,
+) -> None:
+    """Read handwritten formulas."""
+    from unscrawl.latex.formats import writer
+    from unscrawl.recognizer import Recognizer
+
+    writer(format)
+    inputs = inputs or []
+    if not (inputs or clipboard):
+        raise OptionError("nothing to read: give a file, a folder, - or --clipboard")
+    recognizer = Recognizer.load(model, symbols=symbols, decoding=decoding, steps=steps, threads=threads)
+    has_folder = any(map(os.path.isdir, inputs))
+    several = has_folder or len(inputs) + clipboard > 1
+    failed = False
+    with progress_bar(several) as show:
+        total = sum(1 for name in inputs for _ in _files(name)) if sys.stderr.isatty() else 1
+        outcomes = recognizer.read_named(_sources(inputs, clipboard))
+        for count, outcome in enumerate(outcomes, 1):
+            failed |= not _print(outcome, format, as_json, several)
+            show(count / max(total, 1), f"{count:,} read")
+    raise typer.Exit(failed)
+
+
+def _print(outcome: "Result | InputError", format: str, as_json: bool, named: bool) -> bool:
+    """Returns whether there was an answer to print."""
+    if not isinstance(outcome, InputError):
+        try:
+            text = outcome.to(format)
+        except LatexError as error:
+            outcome = InputError(str(error), outcome.source)
+    if isinstance(outcome, InputError):
+        complain(str(outcome))
+        if as_json:
+            print(json.dumps({"source": outcome.source, "error": outcome.reason}), flush=True)
+        return False
+    if as_json:
+        text = json.dumps(outcome.as_dict() | {format: text})
+    elif named or outcome.page:
+        text = f"{plain(outcome.source)}\t{text}"
+    print(text, flush=True)
+    if outcome.confidence < LOW_CONFIDENCE:
+        complain(f"{outcome.source}: low confidence ({outcome.confidence:.2f}); check the answer")
+    return True
+
+
+def _sources(inputs: list[str], clipboard: bool) -> Iterator[tuple[str, "Source | InputError"]]:
+    from unscrawl.inputs.sources import read_limited
+
+    if clipboard:
+        yield from _clipboard()
+    for name in inputs:
+        try:
+            if name == "-":
+                yield name, read_limited(sys.stdin.buffer)
+                continue
+            found = False
+            for file in _files(name):
+                found = True
+                yield file, file
+            if not found:
+                raise InputError("a folder with no pictures, PDFs or ink in it")
+        except InputError as error:
+            yield name, error
+
+
+def _files(name: str) -> Iterator[str]:
+    """A file itself, or what can be read at any depth of a folder, in order of name."""
+    if not Path(name).is_dir() or not name:
+        yield name
+        return
+    refused: list[OSError] = []
+    for folder, folders, files in os.walk(name, onerror=refused.append):
+        folders[:] = sorted(f for f in folders if not f.startswith("."))
+        for file in sorted(files):
+            if file.lower().endswith(_EXTENSIONS) and not file.startswith("."):
+                yield str(Path(folder, file))
+    # Reading such a folder as a file reports why it could not be listed.
+    yield from (error.filename for error in refused)
+
+
+def _clipboard() -> list[tuple[str, "Source | InputError"]]:
+    from PIL import ImageGrab
+
+    try:
+        content = ImageGrab.grabclipboard()
+    except (OSError, NotImplementedError) as error:
+        return [("clipboard", InputError(" ".join(str(error).split())))]
+    if isinstance(content, list) and content:
+        return [(file, file) for file in content]
+    return [("clipboard", content or InputError("holds no picture"))]  # type: ignore[list-item]

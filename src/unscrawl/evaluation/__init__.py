@@ -1,0 +1,1 @@
+"""Scoring a model, or another system's predictions, on a data set."""

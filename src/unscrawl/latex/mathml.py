@@ -1,0 +1,48 @@
+"""MathML, and through it the Unicode character of each symbol and Word's OMML."""
+
+import re
+from functools import cache, lru_cache
+from html import unescape
+from typing import Any
+
+from unscrawl.errors import LatexError
+from unscrawl.latex.printer import to_latex
+from unscrawl.latex.tree import Formula
+
+_CIRCLED = re.compile(r"\\textcircled\{([1-9])\}")
+_INVISIBLE = re.compile("[\u2061\u2062\ufe00-\ufe0f]")
+
+
+@cache
+def _converter() -> Any:
+    from math_core import LatexToMathML
+
+    return LatexToMathML(xml_namespace=True, allow_unreliable_rendering=True, fancy_error=False)
+
+
+def _converted(latex: str) -> str:
+    from math_core import LatexError as ConversionError
+
+    latex = _CIRCLED.sub(lambda match: rf"\text{{{chr(0x245F + int(match[1]))}}}", latex)
+    try:
+        mathml: str = _converter().convert_with_local_state(latex, displaystyle=True)
+    except ConversionError as error:
+        raise LatexError(f"cannot be typeset: {' '.join(str(error).split())}") from None
+    # XML parsers do not know HTML's named entities.
+    return mathml.replace("&ApplyFunction;", "\u2061")
+
+
+def to_mathml(formula: Formula) -> str:
+    return _converted(to_latex(formula))
+
+
+def to_omml(formula: Formula) -> str:
+    import mathml_to_omml
+
+    return str(mathml_to_omml.convert(to_mathml(formula)))
+
+
+@lru_cache(maxsize=2000)
+def characters(symbol: str) -> str:
+    """The text that shows a symbol which takes no arguments."""
+    return _INVISIBLE.sub("", unescape(re.sub("<[^>]*>", "", _converted(symbol)))).strip()

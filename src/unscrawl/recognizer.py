@@ -1,0 +1,175 @@
+"""The public object: a model, ready to read."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from itertools import chain, islice
+from pathlib import Path
+
+import cv2
+
+from unscrawl.decoding.options import Options, alphabet_bias
+from unscrawl.errors import InputError, OptionError
+from unscrawl.inputs.sources import Page, Region, Source, only_page, pages
+from unscrawl.model_folder import BUNDLED, ModelFolder
+from unscrawl.reading import Reader
+from unscrawl.result import Result
+from unscrawl.runtime import CPU, OnnxRuntime
+
+_THREADS_FOR_ONE_PICTURE = 4
+_MOST_THREADS = 256
+
+
+class Recognizer:
+    """Reads handwritten formulas. Threads may share one."""
+
+    def __init__(
+        self, folder: ModelFolder, options: Options, threads: int, providers: Sequence[str]
+    ) -> None:
+        self.folder, self.options, self.threads = folder, options, threads
+        self._providers = providers
+
+    @classmethod
+    def load(
+        cls,
+        model: str | os.PathLike[str] | None = None,
+        *,
+        symbols: str | Iterable[str] | None = None,
+        decoding: str | None = None,
+        steps: int | None = None,
+        threads: int | None = None,
+        providers: Sequence[str] = (CPU,),
+    ) -> "Recognizer":
+        """The bundled model or a model folder. The other arguments are those of `unscrawl read`."""
+        if threads is not None and not 1 <= threads <= _MOST_THREADS:
+            raise OptionError(f"threads must be from 1 to {_MOST_THREADS}")
+        folder = ModelFolder.open(BUNDLED if model is None else Path(model))
+        options = Options().changed(symbols, decoding, steps)
+        if alphabet := options.alphabet():
+            alphabet_bias(folder.manifest.vocabulary, alphabet)
+        # OpenCV's count allows for affinity and for a container's quota.
+        return cls(folder, options, threads or cv2.getNumberOfCPUs(), providers)
+
+    def read(
+        self,
+        source: Source,
+        *,
+        symbols: str | Iterable[str] | None = None,
+        decoding: str | None = None,
+        steps: int | None = None,
+        region: Region | None = None,
+        pins: Mapping[int, str] | None = None,
+    ) -> Result:
+        """Read a path, bytes, PIL image, array or Ink, or only a `region` of it.
+
+        `pins` fixes the symbols at some positions of an earlier result, and the rest is read anew.
+        """
+        options = self.options.changed(symbols, decoding, steps)
+        name = _name(source)
+        try:
+            result = self._alone.read(only_page(source).writing(region), options, pins or {})
+        except InputError as error:
+            raise error.about(name) from None
+        return replace(result, source=name)
+
+    def read_many(
+        self,
+        sources: Iterable[Source],
+        *,
+        symbols: str | Iterable[str] | None = None,
+        decoding: str | None = None,
+        steps: int | None = None,
+    ) -> Iterator[Result]:
+        """A result for each page of each source: in order, lazily, and on all threads."""
+        if isinstance(sources, str | bytes | os.PathLike):
+            raise OptionError("read_many takes a list of inputs; use read for one")
+        named = ((_name(source), source) for source in sources)
+        for outcome in self.read_named(named, self.options.changed(symbols, decoding, steps)):
+            if isinstance(outcome, InputError):
+                raise outcome
+            yield outcome
+
+    def read_named(
+        self, sources: Iterable[tuple[str, Source | InputError]], options: Options | None = None
+    ) -> Iterator[Result | InputError]:
+        """As `read_many`, for (name, source) pairs. A bad input yields its error and stops nothing."""
+
+        def jobs() -> Iterator[_Job]:
+            for name, source in sources:
+                try:
+                    if isinstance(source, InputError):
+                        raise source
+                    for page in pages(source):
+                        yield partial(_read_page, page, name, options or self.options)
+                except InputError as error:
+                    yield partial(_failed, error.about(name))
+
+        return self._run(jobs())
+
+    @property
+    def decoding(self) -> str:
+        return self.options.decoding or self.folder.manifest.decoding
+
+    def _run(self, jobs: Iterator["_Job"]) -> Iterator[Result | InputError]:
+        """Each picture runs by itself, so that no neighbour in a batch can change its answer."""
+        first = list(islice(jobs, 2))
+        if len(first) < 2 or self.threads == 1:
+            yield from (job(self._together) for job in chain(first, jobs))
+            return
+        pending: deque[Future[Result | InputError]] = deque()
+        with ThreadPoolExecutor(self.threads) as pool:
+            for job in chain(first, jobs):
+                pending.append(pool.submit(job, self._together))
+                if len(pending) > 4 * self.threads:
+                    yield pending.popleft().result()
+            yield from (future.result() for future in pending)
+
+    @cached_property
+    def _alone(self) -> Reader:
+        threads = min(self.threads, _THREADS_FOR_ONE_PICTURE)
+        return self._together if threads == 1 else self._reader(threads)
+
+    @cached_property
+    def _together(self) -> Reader:
+        return self._reader(1)
+
+    def _reader(self, threads: int) -> Reader:
+        return Reader(self.folder.manifest, OnnxRuntime(self.folder, threads, self._providers))
+
+
+_Job = Callable[[Reader], Result | InputError]
+
+
+def _read_page(page: Page, name: str, options: Options, reader: Reader) -> Result | InputError:
+    name = f"{name}#page={page.number}" if page.number else name
+    try:
+        return replace(reader.read(page.writing(), options, {}), source=name, page=page.number)
+    except InputError as error:
+        return error.about(name, page.number)
+
+
+def _failed(error: InputError, _: Reader) -> InputError:
+    return error
+
+
+def _name(source: Source) -> str:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+
+
+@cache
+def _bundled() -> Recognizer:
+    return Recognizer.load()
+
+
+def read(
+    source: Source,
+    *,
+    symbols: str | Iterable[str] | None = None,
+    decoding: str | None = None,
+    steps: int | None = None,
+) -> Result:
+    """Read a path, bytes, PIL image, array or Ink with the bundled model."""
+    return _bundled().read(source, symbols=symbols, decoding=decoding, steps=steps)

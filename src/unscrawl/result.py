@@ -1,0 +1,66 @@
+"""What reading returns."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from unscrawl.latex import Formula, to_latex
+from unscrawl.latex.formats import writer
+
+
+@dataclass(frozen=True)
+class Alternative:
+    latex: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Symbol:
+    latex: str
+    confidence: float
+    """The estimated chance that it is right, from 0 to 1."""
+    box: tuple[float, float, float, float]
+    """Left, top, right and bottom, in the input's own coordinates."""
+    position: int
+    """Its place in the decoder's sequence, by which it can be pinned."""
+    alternatives: tuple[Alternative, ...] = ()
+
+
+@dataclass(frozen=True)
+class Result:
+    formula: Formula = field(repr=False)
+    confidence: float
+    """The estimated chance that the whole formula is right, from 0 to 1."""
+    alternatives: tuple[Alternative, ...] = field(repr=False)
+    symbols: tuple[Symbol, ...] = field(repr=False)
+    drafts: tuple[str, ...] = field(repr=False)
+    """The LaTeX after each step of decoding."""
+    source: str = ""
+    """The path that was read, with the page if it has several."""
+    page: int = 0
+    """From 1 if the source has several pages."""
+
+    @property
+    def latex(self) -> str:
+        return to_latex(self.formula)
+
+    def to(self, format: str) -> str:
+        """The formula as "latex", "mathml", "typst" or "omml"."""
+        return writer(format)(self.formula)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "source": self.source,
+            "latex": self.latex,
+            "confidence": self.confidence,
+            "alternatives": [asdict(alternative) for alternative in self.alternatives],
+            "symbols": [asdict(symbol) for symbol in self.symbols],
+        }
+
+    def __str__(self) -> str:
+        return self.latex
+
+    def __repr__(self) -> str:
+        return f"Result(latex={self.latex!r}, confidence={self.confidence})"
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self.latex}$"
