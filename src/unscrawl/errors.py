@@ -22,12 +22,26 @@ class InputError(UnscrawlError):
 class NoHandwritingError(InputError):
     """A readable input with nothing written on it."""
 
-    def __init__(self, reason: str = "no handwriting found", source: str = "", page: int = 0) -> None:
+    def __init__(
+        self, reason: str = "no handwriting found", source: str = "", page: int = 0
+    ) -> None:
         super().__init__(reason, source, page)
 
 
 class LimitError(InputError):
     """An input past one of the documented limits."""
+
+
+class TooMuchInkError(LimitError):
+    """More marks than any formula has. It is most often a picture of something else."""
+
+    def __init__(
+        self,
+        reason: str = "no handwriting found, or more than the limit for one picture; crop it",
+        source: str = "",
+        page: int = 0,
+    ) -> None:
+        super().__init__(reason, source, page)
 
 
 class LatexError(UnscrawlError):

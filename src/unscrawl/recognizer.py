@@ -10,10 +10,11 @@ from itertools import chain, islice
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from unscrawl.decoding.options import Options, alphabet_bias
 from unscrawl.errors import InputError, OptionError
-from unscrawl.inputs.sources import Page, Region, Source, only_page, pages
+from unscrawl.inputs.sources import Page, Source, only_page, pages
 from unscrawl.model_folder import BUNDLED, ModelFolder
 from unscrawl.reading import Reader
 from unscrawl.result import Result
@@ -60,7 +61,7 @@ class Recognizer:
         symbols: str | Iterable[str] | None = None,
         decoding: str | None = None,
         steps: int | None = None,
-        region: Region | None = None,
+        region: Sequence[float] | None = None,
         pins: Mapping[int, str] | None = None,
     ) -> Result:
         """Read a path, bytes, PIL image, array or Ink, or only a `region` of it.
@@ -95,7 +96,7 @@ class Recognizer:
     def read_named(
         self, sources: Iterable[tuple[str, Source | InputError]], options: Options | None = None
     ) -> Iterator[Result | InputError]:
-        """As `read_many`, for (name, source) pairs. A bad input yields its error and stops nothing."""
+        """As `read_many`, for (name, source) pairs. A bad input only yields its error."""
 
         def jobs() -> Iterator[_Job]:
             for name, source in sources:
@@ -108,6 +109,12 @@ class Recognizer:
                     yield partial(_failed, error.about(name))
 
         return self._run(jobs())
+
+    def warm_up(self) -> None:
+        """Load the graphs now, and not at the first picture."""
+        self._alone.runtime.encode(
+            np.zeros((self.folder.manifest.preprocessing.square or 8,) * 2, np.uint8)
+        )
 
     @property
     def decoding(self) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from unscrawl.latex import Formula, to_latex
 from unscrawl.latex.formats import writer
+from unscrawl.latex.sat import Token, detokenize
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,7 @@ class Result:
     """The estimated chance that the whole formula is right, from 0 to 1."""
     alternatives: tuple[Alternative, ...] = field(repr=False)
     symbols: tuple[Symbol, ...] = field(repr=False)
-    drafts: tuple[str, ...] = field(repr=False)
-    """The LaTeX after each step of decoding."""
+    steps: tuple[tuple[Token, ...], ...] = field(repr=False)
     source: str = ""
     """The path that was read, with the page if it has several."""
     page: int = 0
@@ -42,6 +42,11 @@ class Result:
     @property
     def latex(self) -> str:
         return to_latex(self.formula)
+
+    @property
+    def drafts(self) -> tuple[str, ...]:
+        r"""The LaTeX before and after each step of decoding, with `\square` for what is masked."""
+        return (*(to_latex(detokenize(tokens)) for tokens in self.steps), self.latex)
 
     def to(self, format: str) -> str:
         """The formula as "latex", "mathml", "typst" or "omml"."""

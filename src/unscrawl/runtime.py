@@ -17,7 +17,9 @@ class OnnxRuntime:
     def __init__(self, folder: ModelFolder, threads: int, providers: Sequence[str] = (CPU,)):
         available = onnxruntime.get_available_providers()
         for provider in set(providers) - set(available):
-            raise OptionError(f"no provider {provider}; this ONNX Runtime has {', '.join(available)}")
+            raise OptionError(
+                f"no provider {provider}; this ONNX Runtime has {', '.join(available)}"
+            )
         weights = np.frombuffer(folder.read(WEIGHTS), np.uint8)
 
         def session(graph: str, threads: int) -> onnxruntime.InferenceSession:
@@ -27,7 +29,9 @@ class OnnxRuntime:
             options.enable_mem_pattern = False  # It would remember a plan for every size of input.
             # Threads stop spinning when a run ends, so that an idle reader uses no processor.
             options.add_session_config_entry("session.force_spinning_stop", "1")
-            options.add_external_initializers_from_files_in_memory([WEIGHTS], [weights], [weights.size])
+            options.add_external_initializers_from_files_in_memory(
+                [WEIGHTS], [weights], [weights.size]
+            )
             return onnxruntime.InferenceSession(folder.read(graph), options, list(providers))
 
         self._encoder, self._decoder = session(ENCODER, threads), session(DECODER, 1)

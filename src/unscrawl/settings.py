@@ -1,4 +1,4 @@
-"""Frozen dataclasses from the tables of a TOML or JSON file, with a clear error for each mistake."""
+"""Frozen dataclasses from the tables of a TOML or JSON file, with clear errors for mistakes."""
 
 import dataclasses
 import math

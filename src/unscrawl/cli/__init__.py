@@ -15,7 +15,14 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (read.read, compare.compare, evaluate.evaluate, train.train, sheet.sheet, serve.serve):
+for command in (
+    read.read,
+    compare.compare,
+    evaluate.evaluate,
+    train.train,
+    sheet.sheet,
+    serve.serve,
+):
     # A formula may start with a minus sign.
     app.command(context_settings={"ignore_unknown_options": command is compare.compare})(command)
 

@@ -15,7 +15,13 @@ if TYPE_CHECKING:
     from unscrawl.evaluation.scores import Marked
     from unscrawl.recognizer import Recognizer
 
-_COLUMNS = {"exprate": "ExpRate", "within_1": "≤1", "within_2": "≤2", "cer": "CER", "syntax_errors": "Syntax errors"}
+_COLUMNS = {
+    "exprate": "ExpRate",
+    "within_1": "≤1",
+    "within_2": "≤2",
+    "cer": "CER",
+    "syntax_errors": "Syntax errors",
+}
 
 
 def evaluate(
@@ -42,13 +48,16 @@ def evaluate(
     from unscrawl.recognizer import Recognizer
 
     samples = Dataset(dataset, split)
+    figures: dict[str, Any]
     if predictions:
         outcomes = predicted(samples, predictions)
         literal = not normalise and already_tokenised(outcomes)
         marked = [mark(outcome, literal) for outcome in outcomes]
         figures = {"tokens": "as given" if literal else "normalised"} | summary(marked)
     else:
-        recognizer = Recognizer.load(model, symbols=symbols, decoding=decoding, steps=steps, threads=threads)
+        recognizer = Recognizer.load(
+            model, symbols=symbols, decoding=decoding, steps=steps, threads=threads
+        )
         marked, speed = _read(samples, recognizer, recognizer.decoding)
         figures = {"tokens": "normalised", "decoding": recognizer.decoding} | summary(marked)
         figures["images_per_second"] = speed
@@ -61,10 +70,14 @@ def evaluate(
     if report:
         from unscrawl.evaluation.report import report as page
 
-        report.write_text(page(f"{dataset.name} {split or ''}", marked, samples), "utf-8", "replace")
+        report.write_text(
+            page(f"{dataset.name} {split or ''}", marked, samples), "utf-8", "replace"
+        )
 
 
-def _read(samples: "Dataset", recognizer: "Recognizer", decoding: str) -> tuple[list["Marked"], float]:
+def _read(
+    samples: "Dataset", recognizer: "Recognizer", decoding: str
+) -> tuple[list["Marked"], float]:
     """The marked answers, and how many pictures a second were read."""
     from unscrawl.evaluation.outcomes import read_samples
     from unscrawl.evaluation.scores import mark
@@ -87,7 +100,9 @@ def _table(figures: dict[str, Any]) -> str:
     if "diffusion_alone" in figures:
         groups["diffusion alone"] = figures["diffusion_alone"]
     rows = [["", "Samples", *_COLUMNS.values()]]
-    rows += [[name, str(g["samples"]), *(cell(g[c]) for c in _COLUMNS)] for name, g in groups.items()]
+    rows += [
+        [name, str(g["samples"]), *(cell(g[c]) for c in _COLUMNS)] for name, g in groups.items()
+    ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     exact, one, two = (figures[name]["count"] for name in ("exprate", "within_1", "within_2"))

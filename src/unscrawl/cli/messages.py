@@ -11,7 +11,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def plain(text: str) -> str:
-    """Control characters spelt out, so that a file's name cannot break a line or steer a terminal."""
+    """With control characters spelt out, so that a name cannot break a line or steer a terminal."""
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
 
 
@@ -25,7 +25,9 @@ def needs_extra(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         hint = f'in a clone, run: pip install ".[{extra}]"'
-        raise OptionError(f"this command needs the {extra} extra ({error.name} is missing); {hint}") from None
+        raise OptionError(
+            f"this command needs the {extra} extra ({error.name} is missing); {hint}"
+        ) from None
 
 
 @contextmanager
@@ -35,10 +37,23 @@ def progress_bar(wanted: bool = True) -> Iterator[Callable[[float, str], None]]:
         yield lambda *_: None
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+    from rich.progress import (
+        BarColumn,
+        Progress,
+        TaskProgressColumn,
+        TextColumn,
+        TimeRemainingColumn,
+    )
 
-    columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("{task.description}", markup=False)
+    columns = (
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        TextColumn("{task.description}", markup=False),
+    )
     console = Console(stderr=True, soft_wrap=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+    with Progress(
+        *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()
+    ) as bar:
         task = bar.add_task("", total=1)
         yield lambda share, caption: bar.update(task, completed=share, description=caption)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,16 +19,18 @@ if TYPE_CHECKING:
     from unscrawl.result import Result
 
 LOW_CONFIDENCE = 0.3
-_EXTENSIONS = tuple(
-    f".{name}"
-    for name in "png jpg jpeg jfif webp heic heif avif tif tiff bmp gif pbm pgm ppm pdf inkml json".split()  # noqa: SIM905
+_READABLE = re.compile(
+    r"[^.].*\.(png|jpe?g|jfif|webp|hei[cf]|avif|tiff?|bmp|gif|p[bgp]m|pdf|inkml|json)",
+    re.IGNORECASE | re.DOTALL,
 )
 
 
 def read(
     inputs: Annotated[
         list[str] | None,
-        typer.Argument(help="Pictures, PDFs, InkML, stroke JSON, folders, or - for standard input."),
+        typer.Argument(
+            help="Pictures, PDFs, InkML, stroke JSON, folders, or - for standard input."
+        ),
     ] = None,
     format: Annotated[str, typer.Option(help="latex, mathml, typst or omml.")] = "latex",
     as_json: Json = False,
@@ -46,7 +49,9 @@ def read(
     inputs = inputs or []
     if not (inputs or clipboard):
         raise OptionError("nothing to read: give a file, a folder, - or --clipboard")
-    recognizer = Recognizer.load(model, symbols=symbols, decoding=decoding, steps=steps, threads=threads)
+    recognizer = Recognizer.load(
+        model, symbols=symbols, decoding=decoding, steps=steps, threads=threads
+    )
     has_folder = any(map(os.path.isdir, inputs))
     several = has_folder or len(inputs) + clipboard > 1
     failed = False
@@ -110,7 +115,7 @@ def _files(name: str) -> Iterator[str]:
     for folder, folders, files in os.walk(name, onerror=refused.append):
         folders[:] = sorted(f for f in folders if not f.startswith("."))
         for file in sorted(files):
-            if file.lower().endswith(_EXTENSIONS) and not file.startswith("."):
+            if _READABLE.fullmatch(file):
                 yield str(Path(folder, file))
     # Reading such a folder as a file reports why it could not be listed.
     yield from (error.filename for error in refused)

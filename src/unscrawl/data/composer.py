@@ -1,4 +1,4 @@
-"""New handwritten formulas: real ones with glyphs swapped, and text written out with real glyphs."""
+"""New handwriting: real ones with glyphs swapped, and text written out with real glyphs."""
 
 from dataclasses import dataclass
 from random import Random
@@ -14,6 +14,8 @@ from unscrawl.latex import Atom, Formula
 from unscrawl.latex.tree import EMPTY, MATRIX, walk
 
 _TRIES = 200
+_ALONE = 0.025
+"""The share of formulas that are a single symbol."""
 _RELATIONS = frozenset(map(Atom, ("=", "<", ">", r"\leq", r"\geq", r"\neq")))
 
 
@@ -69,6 +71,10 @@ class Composer:
             most = rng.randint(5, 16)
             rows = [self._line(lines, style, most, rng, simple=True) for _ in range(count)]
             formula = self.variation.as_lines(rows, rng)
+        elif rng.random() < _ALONE:
+            formula = self._line(lines, style, 20, rng, simple=True)
+            symbols = [atom.symbol for atom in walk(formula) if atom.symbol in SHAPES]
+            formula = (Atom(rng.choice(symbols)),)
         else:
             most = rng.randint(40, 150) if rng.random() < 0.007 else rng.randint(5, 32)
             formula = self._line(lines, style, most, rng, simple=False)

@@ -2,7 +2,7 @@
 
 import gzip
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
 from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
@@ -11,11 +11,13 @@ from unscrawl.data.alphabet import ACCENT_GLYPHS, LOOK_ALIKES, SHAPES, WORDS
 from unscrawl.data.glyph_bank import GlyphBank
 from unscrawl.errors import DatasetError, LatexError
 from unscrawl.latex import Atom, Formula, from_latex
-from unscrawl.latex.symbols import CROHME, OPERATORS, names
+from unscrawl.latex.symbols import BRACKETS, CROHME, FENCES, OPERATORS, names
 from unscrawl.latex.tree import EMPTY, MATRIX, stacked, walk
 
 _SPELT = re.compile(
-    r"(?<![\\a-zA-Z])(" + "|".join(" ".join(w[1:]) for w in sorted(WORDS, key=lambda w: (-len(w), w)) if w != r"\lg") + r")(?= )"
+    r"(?<![\\a-zA-Z])("
+    + "|".join(" ".join(w[1:]) for w in sorted(WORDS, key=lambda w: (-len(w), w)) if w != r"\lg")
+    + r")(?= )"
 )
 _BREAKS = names(r"= + - , < > \leq \geq \equiv \approx \rightarrow \Rightarrow \times \sim ; \pm")
 _COMMON_LETTERS = sorted(CROHME & set(ascii_lowercase))
@@ -83,12 +85,14 @@ class Variation:
     def __init__(self, bank: GlyphBank) -> None:
         self.bank, self.peers = bank, bank.peers()
         self.plain = sorted(self.peers)
-        self.rare = [symbol for symbol in self.plain if len(bank.own(symbol)) < 150]
         words = {word for word in WORDS if all(map(bank.has, word[1:]))}
         accents = {accent for accent, glyph in ACCENT_GLYPHS.items() if bank.has(glyph)}
         roots = {r"\sqrt"} if bank.has(r"\sqrt") else set()
         fractions = {r"\frac"} if bank.has("-") else set()
         self.writable = {EMPTY, MATRIX, *self.plain, *words, *accents, *roots, *fractions}
+        scarce = {symbol for symbol in self.plain if len(bank.own(symbol)) < 150}
+        unpaired = {s for pair in BRACKETS.items() for s in pair if not self.writable >= set(pair)}
+        self.rare = sorted((scarce | words - CROHME | accents) - unpaired)
 
     def parsed(self, line: str) -> Formula:
         """The line in the synthesiser's alphabet, or nothing if it cannot be written."""
@@ -123,21 +127,30 @@ class Variation:
 
         return renamed(formula, rename)
 
-    def with_rare(self, formula: Formula, rng: Random) -> Formula:
-        """Bring in symbols that the text seldom has, each where one of its sort stood."""
-        present = sorted({atom.symbol for atom in walk(formula)} & self.peers.keys())
-        chosen = {}
-        for rare in rng.sample(self.rare, min(4, len(self.rare))):
-            hosts = [symbol for symbol in present if _role(symbol) == _role(rare)]
-            if hosts:
-                chosen[rng.choice(hosts)] = rare
-        words = sorted(WORDS & self.writable - OPERATORS)
-        chosen |= {word: rng.choice(words) for word in words}
-        return renamed(formula, lambda symbol: chosen.get(symbol, symbol))
+    def with_rare(self, formula: Formula, rng: Random, wanted: Sequence[str] = ()) -> Formula:
+        """Bring in symbols that the text seldom has, each where one of its sort might stand."""
+        for rare in wanted or rng.sample(self.rare, min(5, len(self.rare))):
+            present = sorted({atom.symbol for atom in walk(formula)} & self.peers.keys())
+            role = _role(rare) if rare in SHAPES else "letter"
+            hosts = [symbol for symbol in present if _role(symbol) == role]
+            if rare in FENCES - {r"\parallel"}:
+                left, right = next(pair for pair in BRACKETS.items() if rare in pair)
+                end = rng.randint(1, len(formula))
+                start = rng.randrange(max(end - 4, 0), end)
+                inside = (Atom(left), *formula[start:end], Atom(right))
+                formula = (*formula[:start], *inside, *formula[end:])
+            elif rare in SHAPES and role in ("operator", "other"):
+                at = rng.choice([0, len(formula) - 1, rng.randrange(len(formula))])
+                formula = (*formula[:at], Atom(rare), *formula[at:])
+            elif hosts:
+                formula = _brought_in(formula, rare, rng.choice(hosts))
+        return formula
 
     def in_common_symbols(self, formula: Formula, rng: Random) -> Formula:
         """Replace rare letters by those that many people wrote for the bank."""
-        rare = sorted({atom.symbol for atom in walk(formula)} & set(self.rare) - CROHME)
+        rare = sorted(
+            {atom.symbol for atom in walk(formula)} & set(self.rare) - CROHME & SHAPES.keys()
+        )
         letters = [letter for letter in _COMMON_LETTERS if letter in self.writable]
         chosen = {s: rng.choice(letters) for s in rare if letters and _role(s) == "letter"}
         return renamed(formula, lambda symbol: chosen.get(symbol, symbol))
@@ -149,6 +162,21 @@ class Variation:
             lines = [(*line, Atom(number)) for line, number in zip(lines, numbers, strict=True)]
         braced = rng.random() < 0.7 and r"\{" in self.writable
         return (Atom(r"\{"),) * braced + stacked(lines)
+
+
+def _brought_in(formula: Formula, symbol: str, host: str) -> Formula:
+    """Put an accent over `host`, a function before it, or anything else in its place."""
+    row: list[Atom] = []
+    for atom in formula:
+        atom = atom.rebuilt(lambda inner: _brought_in(inner, symbol, host))
+        if atom.symbol != host:
+            row.append(atom)
+        elif symbol in WORDS:
+            row += [Atom(symbol), atom]
+        else:
+            args = ((Atom(host),),) if symbol in ACCENT_GLYPHS else ()
+            row.append(Atom(symbol, args, sub=atom.sub, sup=atom.sup))
+    return tuple(row)
 
 
 def _look_alike(symbol: str) -> str:

@@ -53,7 +53,9 @@ class Dataset:
             chosen = _in_split(inks, split, path, by_file_name=False)
             self._entries = [_Entry(PurePosixPath(file).stem, file, None) for file in chosen]
         if not self._entries:
-            raise DatasetError(f"{path}: holds no InkML, and no caption.txt or labels.txt with rows")
+            raise DatasetError(
+                f"{path}: holds no InkML, and no caption.txt or labels.txt with rows"
+            )
 
     def __len__(self) -> int:
         return len(self._entries)

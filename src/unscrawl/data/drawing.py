@@ -27,7 +27,9 @@ class Strokes:
         """A picture in which the pixels near each stroke hold the number of its mark."""
         canvas = np.zeros(shape, np.uint16)
         lines = polylines(self.points, self.ends.tolist())
-        owned = [(line, numbers[mark]) for line, mark in zip(lines, self.marks.tolist(), strict=True)]
+        owned = [
+            (line, numbers[mark]) for line, mark in zip(lines, self.marks.tolist(), strict=True)
+        ]
         # The thin pass gives each stroke's core back, where a neighbour's edge covered it.
         for pen in (4, 1):
             for line, number in owned:
@@ -35,13 +37,17 @@ class Strokes:
         return canvas
 
 
-def distorted(glyphs: list[Placed], rng: np.random.Generator, strength: float, hurried: bool = False) -> Strokes:
+def distorted(
+    glyphs: list[Placed], rng: np.random.Generator, strength: float, hurried: bool = False
+) -> Strokes:
     """Warp each glyph and shift each stroke a little, then slant, tilt and bend the whole."""
     count = len(glyphs)
     lengths = [len(placed.glyph.points) for placed in glyphs]
     boxes = np.array([placed.box for placed in glyphs])
     starts = np.cumsum([0, *lengths])
-    ends = np.array([start + end for p, start in zip(glyphs, starts, strict=False) for end in p.glyph.ends])
+    ends = np.array(
+        [start + end for p, start in zip(glyphs, starts, strict=False) for end in p.glyph.ends]
+    )
     stroke_glyph = np.repeat(np.arange(count), [len(placed.glyph.ends) for placed in glyphs])
 
     of = np.repeat(np.arange(count), lengths)
@@ -53,7 +59,9 @@ def distorted(glyphs: list[Placed], rng: np.random.Generator, strength: float, h
     warp = 0.075 * (linear * unit[:, None]).sum(2)
     warp += 0.04 * np.sin(3.5 * (waves * unit[:, None]).sum(2) + phases)
     warp += np.repeat(rng.normal(0, 0.022, (len(ends), 2)), np.diff(ends, prepend=0), axis=0)
-    points = boxes[of, :2] + boxes[of, 2:] / 2 + offsets + strength * warp * np.minimum(longest, 1.3)
+    points = (
+        boxes[of, :2] + boxes[of, 2:] / 2 + offsets + strength * warp * np.minimum(longest, 1.3)
+    )
 
     # Now and then the pen stays down between two strokes of a glyph.
     ligature = np.append(stroke_glyph[1:] == stroke_glyph[:-1], False)
@@ -63,6 +71,8 @@ def distorted(glyphs: list[Placed], rng: np.random.Generator, strength: float, h
     width = max(np.ptp(points[:, 0]), 1)
     slant, stretch, tilt, bend = strength * rng.normal(size=4)
     x, y = points.T
-    x = x * np.exp(0.1 * stretch) - (0.13 * slant + (0.1 if hurried else 0.03)) * y * min(1, 3 / max(np.ptp(y), 1))
+    x = x * np.exp(0.1 * stretch) - (0.13 * slant + (0.1 if hurried else 0.03)) * y * min(
+        1, 3 / max(np.ptp(y), 1)
+    )
     y = y + tilt * min(0.04, 0.35 / width) * x + 0.08 * bend * np.sin(x / 2.5 + 10 * slant)
     return Strokes(np.stack([x, y], 1), ends[~ligature], marks[~ligature])

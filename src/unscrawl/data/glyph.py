@@ -47,7 +47,7 @@ class Handwritten:
 
 def glyph_from(strokes: Iterable[np.ndarray]) -> tuple[Glyph, Box]:
     """The glyph that `strokes` make, and where they are."""
-    lines = [np.asarray(stroke, np.float32) for stroke in strokes]
+    lines: list[np.ndarray] = [np.asarray(stroke, np.float32) for stroke in strokes]
     every = np.concatenate(lines)
     low, size = every.min(0), np.ptp(every, axis=0)
     longest = max(float(size.max()), 1e-6)

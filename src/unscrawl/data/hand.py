@@ -7,7 +7,14 @@ from unscrawl.data.glyph import Box, Glyph
 from unscrawl.data.glyph_bank import GlyphBank
 from unscrawl.latex.symbols import FENCES
 
-_HURRIED = {"1": ("|", 0.6), "x": (r"\chi", 0.35), "9": ("q", 0.25), r"\angle": ("L", 0.2)}
+_HURRIED = {
+    "1": ("|", 0.6),
+    "x": (r"\chi", 0.35),
+    "6": ("b", 0.15),
+    "2": ("z", 0.1),
+    "9": ("q", 0.25),
+    r"\angle": ("L", 0.2),
+}
 """What a symbol turns into in a cramped hand, and how often."""
 
 
@@ -18,7 +25,7 @@ class Hand:
         self.writer = rng.choice(bank.writers)
         self.x_height = rng.uniform(0.55, 1.0 if cramped else 0.9)
         self.breadth = rng.lognormvariate(-0.14 if cramped else 0, 0.13)
-        self.gap = rng.uniform(-0.02, 0.24) if cramped else rng.uniform(0.1, 0.42)
+        self.gap = rng.uniform(-0.06, 0.24) if cramped else rng.uniform(0.1, 0.42)
         self.operator_gap = rng.uniform(0, 0.12 if cramped else 0.35)
         self.operator_size = rng.uniform(0.8, 1.3)
         self.script_size = rng.uniform(0.45, 0.8)
@@ -57,6 +64,8 @@ class Hand:
             top = self.x_height
         scale = size * (1 + self.noise(0.1)) * (self.operator_size if spaced else 1)
         scale = max(scale, 0.5 * size) * (self.bracket_size if symbol in FENCES else 1)
+        if symbol == r"\prime":
+            scale *= self.rng.uniform(0.5, 1.2)
         if flat:
             width = widest * scale * self.breadth * self.rng.uniform(0.75, 1.25)
             height = min(width / glyph.aspect, (top - bottom) * scale)

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from unscrawl.errors import DatasetError
 
 _NAME_HEADINGS = {"name", "file", "filename", "file name", "file_name", "image", "path", "id"}
+_TITLE_ROWS = 8
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
@@ -23,11 +24,15 @@ def read_labels(data: bytes, file_name: str) -> list[tuple[str, str]]:
         PurePosixPath(file_name).suffix.lower(), _text_rows
     )
     try:
-        rows = [(name.strip(), latex.strip()) for name, latex in reader(text) if name.strip()]
+        rows = [(name.strip(), latex.strip()) for name, latex in reader(text)]
     except (csv.Error, ValueError, KeyError, TypeError, AttributeError) as error:
         raise DatasetError(f"{file_name}: not a list of names and formulas ({error})") from None
-    headings = [n for n, (name, _) in enumerate(rows[:5]) if name.lower() in _NAME_HEADINGS]
-    return [(name.replace("\\", "/"), latex) for name, latex in rows[max(headings, default=-1) + 1 :]]
+    for number, row in enumerate(rows[:_TITLE_ROWS]):
+        named = [cell.lower() in _NAME_HEADINGS for cell in row]
+        if any(named):
+            rows = [(a, b) if named[0] else (b, a) for a, b in rows[number + 1 :]]
+            break
+    return [(name.replace("\\", "/"), latex) for name, latex in rows if name]
 
 
 def _text_rows(text: str) -> Iterator[tuple[str, str]]:
@@ -49,7 +54,9 @@ def _csv_rows(text: str) -> Iterator[tuple[str, str]]:
     separator = max(",;\t", key=firsts.count)
     for number, row in enumerate(csv.reader(io.StringIO(text, None), delimiter=separator), 1):
         if any(cell.strip() for cell in row[2:]):
-            raise ValueError(f"line {number} has over two columns; quote a formula with {separator}")
+            raise ValueError(
+                f"line {number} has over two columns; quote a formula with {separator}"
+            )
         if row:
             yield row[0], "".join(row[1:])
 

@@ -83,8 +83,8 @@ class _Layout:
             elif atom.symbol in BRACKETS:
                 opened.append(position)
         for fences, inside in [*spans, *(((n, n), nuclei[n + 1 : n + 2]) for n in opened)]:
-            top = min((block.top for block in inside), default=0)
-            bottom = max((block.bottom for block in inside), default=0)
+            top = min((block.top for block in inside), default=0.0)
+            bottom = max((block.bottom for block in inside), default=0.0)
             if bottom - top < 1.5 * size:
                 continue
             shrink = self.uniform(-0.15, 0.45) * size
@@ -123,6 +123,8 @@ class _Layout:
         below = max(below, 0.14 * size - sub.bottom)
         above = base.top + (0.08 - hand.rise + hand.noise(0.08)) * size - sup.bottom
         above = min(above, middle - 0.08 * size - sup.bottom, base.top - 0.1 * size - sup.top)
+        if atom.sup[:1] == (Atom(r"\prime"),):
+            above += self.uniform(0, 0.2) * size
         if atom.sub and atom.sup:
             above = min(above, below + sub.top - 0.12 * size - sup.bottom)
         for script, y in ((sub, below), (sup, above)):
@@ -169,12 +171,17 @@ class _Layout:
     def root(self, atom: Atom, size: float) -> _Block:
         inside = self.row(atom.args[0], size * self.uniform(0.85, 1))
         glyph = self.hand.glyph(r"\sqrt")
-        top = min(inside.top, -0.5 * size) - (0.5 * self.hand.clearance + self.uniform(0.12, 0.38)) * size
+        top = (
+            min(inside.top, -0.5 * size)
+            - (0.5 * self.hand.clearance + self.uniform(0.12, 0.38)) * size
+        )
         height = inside.bottom + self.uniform(-0.1, 0.25) * size - top
         hook = self.uniform(0.4, 0.75) * size * (height / size) ** 0.5
         clear = (0.4 * self.hand.gap + self.uniform(0, 0.15)) * size
         width = hook + clear + max(inside.width + self.uniform(-0.15, 0.35) * size, 0.3 * size)
-        sign = _Block.of(_radical(glyph, hook / width, size / height), Box(0, top, width, height), atom.mark)
+        sign = _Block.of(
+            _radical(glyph, hook / width, size / height), Box(0, top, width, height), atom.mark
+        )
         sign.add(inside, hook + clear)
         if not atom.degree:
             return sign
@@ -201,7 +208,10 @@ class _Layout:
         rows = [[self.row(cell, size) for cell in row] for row in atom.rows]
         columns = range(max(map(len, rows)))
         widths = [max(row[n].width for row in rows if n < len(row)) for n in columns]
-        gap, leading = self.uniform(0.8, 1.6) * size, self.hand.clearance + self.uniform(0.1, 0.4 + self.hand.gap)
+        gap, leading = (
+            self.uniform(0.8, 1.6) * size,
+            self.hand.clearance + self.uniform(0.1, 0.4 + self.hand.gap),
+        )
         align = 0.5 if len(widths) > 1 and self.hand.rng.random() < 0.7 else 0.0
         grid = _Block()
         for row in rows:

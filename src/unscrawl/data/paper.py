@@ -38,10 +38,12 @@ def photographed(
         ink = np.maximum(ink, _ruling(shape, unit, margins[1, 1], rng))
     for _ in range(rng.poisson(0.5)):
         speck = (int(rng.integers(shape[1])), int(rng.integers(shape[0])))
-        cv2.circle(ink, speck, 1, (rng.uniform(0.1, 0.7),), -1)
+        cv2.circle(ink, speck, 1, (rng.uniform(0.1, 0.8),), -1)
 
     light = rng.uniform(110, 250) * (1 - rng.uniform(0, 0.35) * _clouds(shape, 4 * unit, rng))
-    photo = cv2.GaussianBlur(light * (1 - rng.uniform(0.3, 0.95) * ink), (0, 0), rng.uniform(0.3, 1.0))
+    photo = cv2.GaussianBlur(
+        light * (1 - rng.uniform(0.3, 0.95) * ink), (0, 0), rng.uniform(0.3, 1.0)
+    )
     size = np.array(shape[::-1])
     width, height = np.maximum(size * min(rng.uniform(15, 38) / unit, 1), 4).astype(int).tolist()
     photo = resized(photo, width, height)
@@ -101,5 +103,7 @@ def _ruling(shape: tuple[int, int], unit: float, bottom_margin: float, rng: Rng)
         cv2.line(canvas, (0, int(y)), (width, int(y + tilt * width)), (255,), pen, cv2.LINE_AA)
     if kind == "squared":
         for x in np.arange(rng.uniform(0, pitch), width, pitch):
-            cv2.line(canvas, (int(x), 0), (int(x - tilt * height), height), (255,), pen, cv2.LINE_AA)
+            cv2.line(
+                canvas, (int(x), 0), (int(x - tilt * height), height), (255,), pen, cv2.LINE_AA
+            )
     return canvas * np.float32(rng.uniform(0.12, 0.9 if kind == "line" else 0.55) / 255)

@@ -88,10 +88,12 @@ class Mixture:
     def _maker(self, source: Source) -> Callable[[Random, np.random.Generator], Example]:
         if source.formulas:
             lines = read_lines(source.formulas)
-            return partial(self._drawn, source, lambda rng: self.composer.composed(lines, source, rng))
+            return partial(
+                self._drawn, source, lambda rng: self.composer.composed(lines, source, rng)
+            )
         assert source.dataset
         dataset = Dataset(source.dataset, source.split)
-        checked = Dataset(source.check_against, source.split) if source.check_against else []
+        checked = Dataset(source.check_against, source.split) if source.check_against else ()
         second_labels = {sample.name: sample.label for sample in checked}
         usable: list[Handwritten | int] = []
         for index, sample in enumerate(dataset):
@@ -100,7 +102,9 @@ class Mixture:
                 if not sample.handwritten and len(dataset) <= _PICTURES_CHECKED_FIRST:
                     only_page(sample.content).writing()
                 self.tokens.update(tokens)
-                usable.append(sample.handwritten if source.augment and sample.handwritten else index)
+                usable.append(
+                    sample.handwritten if source.augment and sample.handwritten else index
+                )
             except UnscrawlError as error:
                 self._leave_out(sample, error)
         if not usable:

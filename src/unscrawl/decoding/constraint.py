@@ -34,7 +34,8 @@ def _search(prediction: Prediction, vocabulary: Vocabulary) -> tuple:
     # Ending early also gives up the later positions, which the model may well want to fill.
     ending = np.append(prediction.symbols[::-1, 0].cumsum()[::-1], 0).tolist()
     likeliest = np.argsort(-prediction.symbols[:, 1:], 1)[:, :_SYMBOLS_TRIED] + 1
-    for position, symbols in enumerate([*likeliest.tolist(), []]):
+    choices: list[list[int]] = [*likeliest.tolist(), []]
+    for position, symbols in enumerate(choices):
         for state, (score, path) in paths.items():
             price = 0 if is_complete(state) else _LEFT_OPEN
             best = max(best, (score + ending[position] + price, path))
@@ -49,7 +50,9 @@ def _search(prediction: Prediction, vocabulary: Vocabulary) -> tuple:
                 break
             name = vocabulary.symbols[symbol]
             for state, (score, path) in paths.items():
-                moves = ((m, advance(state, Token(name, vocabulary.modifiers[m]))) for m in modifiers)
+                moves = (
+                    (m, advance(state, Token(name, vocabulary.modifiers[m]))) for m in modifiers
+                )
                 for modifier, after in islice(((m, s) for m, s in moves if s), _MODIFIERS_KEPT):
                     total = score + float(symbol_scores[symbol]) + modifier_scores[modifier]
                     if after not in following or total > following[after][0]:

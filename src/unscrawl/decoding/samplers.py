@@ -16,6 +16,8 @@ class Draft(NamedTuple):
     """(length, 2), padded."""
     prediction: Prediction
     """What they were chosen from."""
+    open: np.ndarray | None = None
+    """(length,): the positions whose symbols the next step decides again."""
 
 
 @dataclass(frozen=True)
@@ -37,15 +39,16 @@ class Task:
 
 def _diffuse(task: Task, remask: Callable[[Draft, float], np.ndarray]) -> Iterator[Draft]:
     """Predict everything, mask a shrinking share again, and stop once the answer holds still."""
-    tokens, previous, unchanged = task.masked(), None, 0
+    tokens, previous, unchanged = task.masked(), task.masked(), 0
     for left in reversed(range(task.steps)):
         draft = task.draft(task.step(tokens, False))
-        yield draft
-        unchanged = unchanged + 1 if np.array_equal(draft.tokens, previous) else 0  # type: ignore[arg-type]
-        if unchanged == 2:
+        unchanged = unchanged + 1 if np.array_equal(draft.tokens, previous) else 0
+        if unchanged == 2 or not left:
+            yield draft
             return
-        previous = draft.tokens
-        tokens = np.where(remask(draft, left / task.steps), MASK, draft.tokens)
+        again = remask(draft, left / task.steps)
+        yield draft._replace(open=again[:, 0])
+        previous, tokens = draft.tokens, np.where(again, MASK, draft.tokens)
 
 
 def random_remasking(task: Task) -> Iterator[Draft]:

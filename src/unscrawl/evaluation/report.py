@@ -45,14 +45,19 @@ def report(title: str, marked: Sequence[Marked], dataset: Dataset) -> str:
         f"{_HEAD}<h1>{escape(title)}</h1>"
         f"<p>{exprate['count']} of {len(marked)} exactly right ({exprate['percent']}%).</p>"
         f"<h2>Commonest confusions</h2>{_table(['Truth', 'Read as', 'Times'], common)}"
-        f"<h2>Worst cases</h2>{_table(['Ink as the model saw it', 'Truth', 'Answer', 'Edits'], cases)}"
+        f"<h2>Worst cases</h2>{_table(['Cleaned ink', 'Truth', 'Answer', 'Edits'], cases)}"
     )
 
 
 def _case(marked: Marked, content: bytes) -> list[str]:
     outcome = marked.outcome
     answer = escape(outcome.problem) or _typeset(outcome.answer)
-    return [_picture(content) + escape(outcome.name), _typeset(outcome.truth), answer, str(marked.edits)]
+    return [
+        _picture(content) + escape(outcome.name),
+        _typeset(outcome.truth),
+        answer,
+        str(marked.edits),
+    ]
 
 
 def _picture(content: bytes) -> str:

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
 from unscrawl.errors import LatexError
 from unscrawl.evaluation.outcomes import Outcome
 from unscrawl.latex import from_label
 from unscrawl.latex.parser import lex
 from unscrawl.latex.sat import STRUCTURE, tokenize
-from unscrawl.metrics.edits import edit_distance, normalised_tokens
+from unscrawl.metrics.edits import edit_distance, lined_up, normalised_tokens
 from unscrawl.metrics.ims import compare
 
 LENGTHS = {"1-9": (0, 9), "10-19": (10, 19), "20-39": (20, 39), "40+": (40, 10**9)}
@@ -62,11 +61,14 @@ def ratio(parts: Sequence[float], wholes: Sequence[float]) -> dict[str, Any]:
     total = max(sum(wholes), 1)
     value = sum(parts) / total
     spread = _Z * float(np.linalg.norm(np.subtract(parts, value * np.array(wholes)))) / total
-    return _percent(value, value - spread, value + spread)
+    return _percent(value, max(value - spread, 0), value + spread)
 
 
 def _percent(value: float, low: float, high: float) -> dict[str, Any]:
-    return {"percent": round(100 * value, 2), "interval": [round(100 * low, 2), round(100 * high, 2)]}
+    return {
+        "percent": round(100 * value, 2),
+        "interval": [round(100 * low, 2), round(100 * high, 2)],
+    }
 
 
 def scores(marked: Sequence[Marked]) -> dict[str, Any]:
@@ -115,18 +117,16 @@ def symbol_hits(marked: Sequence[Marked]) -> tuple[list[float], list[bool]]:
     confidences, hits = [], []
     for m in marked:
         symbols = m.outcome.result.symbols if m.outcome.result else ()
-        right = [False] * len(symbols)
-        for block in Levenshtein.opcodes([s.latex for s in symbols], _symbols(m.outcome.truth)):
-            if block.tag == "equal":
-                right[block.src_start : block.src_end] = [True] * (block.src_end - block.src_start)
         confidences += [symbol.confidence for symbol in symbols]
-        hits += right
+        hits += lined_up([symbol.latex for symbol in symbols], _symbols(m.outcome.truth))
     return confidences, hits
 
 
 def _symbols(label: str) -> list[str]:
     try:
-        return [token.symbol for token in tokenize(from_label(label)) if token.symbol not in STRUCTURE]
+        return [
+            token.symbol for token in tokenize(from_label(label)) if token.symbol not in STRUCTURE
+        ]
     except LatexError:
         return []
 

@@ -6,6 +6,8 @@ import numpy as np
 from unscrawl.errors import NoHandwritingError
 
 _FAINTEST = 10
+_SMALLEST_RULED = 130
+"""A narrower picture is a close crop, where the model can tell rules from ink itself."""
 
 
 def ink_map(grey: np.ndarray) -> np.ndarray:
@@ -16,6 +18,7 @@ def ink_map(grey: np.ndarray) -> np.ndarray:
     # Closing wipes out whatever is narrower than its kernel, and keeps the edges of shadows.
     paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
     darkness = cv2.divide(cv2.subtract(paper, grey), paper, scale=255)
+    darkness = _without_rules(_without_rules(darkness, across=True), across=False)
 
     counts = np.cumsum(cv2.calcHist([darkness], [0], None, [256], [0, 256]).ravel(), dtype=float)
     quartile, floor = np.searchsorted(counts, counts[-1] * np.array([0.2, 0.45]))
@@ -28,6 +31,35 @@ def ink_map(grey: np.ndarray) -> np.ndarray:
     low = floor + max(1.5 * noise, 0.12 * contrast)
     levels = np.interp(np.arange(256), [low, floor + 0.92 * contrast], [0, 255])
     return cv2.LUT(darkness, levels.astype(np.uint8))
+
+
+def _without_rules(darkness: np.ndarray, across: bool) -> np.ndarray:
+    """Erase the lines of ruled or squared paper that run one way, and keep what crosses them."""
+    length = darkness.shape[across]
+    if min(darkness.shape) < _SMALLEST_RULED:
+        return darkness
+    along, athwart = (
+        np.ones((1, n) if level else (n, 1), np.uint8)
+        for n, level in ((17, across), (7, not across))
+    )
+    straight = cv2.morphologyEx(darkness, cv2.MORPH_OPEN, along)
+    noise = int(cv2.mean(straight)[0])
+    mask = cv2.threshold(straight, noise + _FAINTEST, 255, cv2.THRESH_BINARY)[1]
+    if cv2.countNonZero(mask) < 3 * 0.85 * length:
+        return darkness
+    _, labels, boxes, middles = cv2.connectedComponentsWithStats(mask)
+    spans, breadths = boxes[:, 2 + (not across)], boxes[:, 4] / length
+    is_rule = (spans > 0.85 * length) & (breadths < 12)
+    is_rule[0] = False
+    if is_rule.sum() < 3 or np.median(np.diff(np.sort(middles[is_rule, int(across)]))) > length / 3:
+        return darkness
+    ruled = cv2.dilate(is_rule.astype(np.uint8)[labels], np.ones((3, 3), np.uint8)) > 0
+    level = np.percentile(straight[ruled], 90)
+    # Stacked fraction bars are as dark as the rest of the ink, and stop short of the edges.
+    if level > 0.7 * darkness.max() and spans[is_rule].min() < 0.99 * length:
+        return darkness
+    crossing = cv2.morphologyEx(darkness, cv2.MORPH_OPEN, athwart)
+    return np.where(ruled & (darkness < 1.4 * level), crossing, darkness)
 
 
 def _is_light_on_dark(grey: np.ndarray, reach: int) -> bool:

@@ -14,7 +14,7 @@ class Frame(NamedTuple):
 
     @classmethod
     def of(cls, scale: ArrayLike = 1.0, shift: ArrayLike = 0.0) -> "Frame":
-        return cls(np.ones(2) * scale, np.ones(2) * shift)
+        return cls(np.full(2, scale, float), np.full(2, shift, float))
 
     def then(self, other: "Frame") -> "Frame":
         return Frame(self.scale * other.scale, other.apply(self.shift))

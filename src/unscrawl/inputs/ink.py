@@ -59,7 +59,7 @@ def typical_height(strokes: Sequence[np.ndarray]) -> float:
 
 
 def polylines(points: np.ndarray, ends: Sequence[int] | np.ndarray) -> list[np.ndarray]:
-    """Strokes in OpenCV's fixed-point form. `ends` holds the index after each stroke's last point."""
+    """Strokes in OpenCV's fixed-point form. `ends` holds the index after each stroke."""
     fixed = np.rint(points * (1 << _SUBPIXEL_BITS)).astype(np.int32)
     # OpenCV draws nothing for a line of one point.
     return [

@@ -6,3 +6,10 @@ MAX_PIXELS = 120_000_000
 MAX_POINTS = 200_000
 MAX_STROKES = 5_000
 MAX_PAGES = 500
+
+MAX_CELLS = 3000
+"""Inked cells in what a model reads at once: some 350 symbols."""
+MAX_GLYPHS = 400
+MAX_SCALED_PIXELS = 2_500_000
+MAX_BLOCKS = 40
+"""Groups of lines in one picture."""

@@ -5,7 +5,7 @@ import json
 import math
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import IO, NamedTuple
 import numpy as np
 from PIL import Image
 
-from unscrawl.errors import InputError, LimitError
+from unscrawl.errors import InputError, LimitError, OptionError
 from unscrawl.inputs.frame import Frame
 from unscrawl.inputs.ink import Ink
 from unscrawl.inputs.inkml import inkml_ink, parse_inkml
@@ -23,7 +23,7 @@ from unscrawl.inputs.pictures import check_size, decoding, from_array, grey_pixe
 from unscrawl.inputs.writing import Writing, find_writing, shrunk
 
 Source = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | Ink
-Region = tuple[float, float, float, float]
+Region = Sequence[float]
 """Left, top, right and bottom."""
 
 _FIRST_LOOK_PIXELS = 1_000_000
@@ -50,8 +50,15 @@ class Page:
     number: int = 0
     """From 1 if the source has several pages."""
 
+    def size(self) -> list[int]:
+        """Width and height, in the source's own coordinates."""
+        grey, frame, _ = self.decode(None)
+        return np.rint(grey.shape[::-1] / frame.scale).astype(int).tolist()
+
     def writing(self, region: Region | None = None) -> Writing:
         """A quick look at the whole page, then a closer one if the writing on it is small."""
+        if region is not None and (len(region) != 4 or not np.isfinite(region).all()):
+            raise OptionError("a region is four numbers: left, top, right and bottom")
         picture = self.decode(None)
         writing, reduction = _look(picture, region, _FIRST_LOOK_PIXELS)
         if reduction == 1 or writing.glyph_height >= _SHARP_GLYPH_HEIGHT:
@@ -74,7 +81,7 @@ def _look(picture: _Picture, region: Region | None, most_pixels: int) -> tuple[W
         (left, top), (right, bottom) = corners.round().astype(int).tolist()
         grey, frame = grey[top:bottom, left:right], frame.then(Frame.of(1, (-left, -top)))
         if not grey.size:
-            raise InputError("the region lies outside the picture")
+            raise InputError("the region is empty or lies outside the picture")
     factor = min(math.ceil((grey.size / most_pixels) ** 0.5), *grey.shape)
     writing = find_writing(shrunk(grey, factor))
     frame = frame.then(Frame.of(1 / factor)).then(writing.frame)
@@ -97,7 +104,9 @@ def pages(source: Source) -> Iterator[Page]:
         image = from_array(source) if isinstance(source, np.ndarray) else source
         yield Page(lambda _: _Picture(grey_pixels(image), Frame.of()))
     else:
-        raise InputError(f"expected a path, bytes, image, array or Ink, not {type(source).__name__}")
+        raise InputError(
+            f"expected a path, bytes, image, array or Ink, not {type(source).__name__}"
+        )
 
 
 def only_page(source: Source) -> Page:

@@ -1,17 +1,25 @@
 """Where the writing is in a picture and how large, and the copy of it that a model reads."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from unscrawl.errors import NoHandwritingError
+from unscrawl.errors import NoHandwritingError, TooMuchInkError
 from unscrawl.inputs.cleaning import ink_map
 from unscrawl.inputs.frame import Frame
+from unscrawl.inputs.limits import MAX_CELLS, MAX_SCALED_PIXELS
 
 CELL = 8
 """A model's input has sides that are multiples of this."""
+INKED = 0.008
+"""The share of a cell that ink must cover for the encoder to look at it."""
 _SOLID = 100
+_SMALLEST_GLYPH = 6.0
+_MOST_BLOTS = 10_000
+_TALLEST_BLOCK = 7
+"""In glyph heights."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +52,44 @@ class Writing:
         else:
             scale = zoom * preprocessing.glyph_height / self.glyph_height
         width, height = np.maximum(np.rint(size * scale), 1).astype(int).tolist()
+        if width * height > MAX_SCALED_PIXELS:
+            raise TooMuchInkError
         left, top = margin
         shape = [side or -(-(length + 3) // CELL) * CELL for length in (top + height, left + width)]
         pixels = np.zeros(shape, np.uint8)
         pixels[top : top + height, left : left + width] = resized(self.ink, width, height)
+        if not side and pixels.size > MAX_CELLS * CELL**2:
+            cells = shrunk(pixels.astype(np.float32), CELL)
+            if np.count_nonzero(cells > 255 * INKED) > MAX_CELLS:
+                raise TooMuchInkError
         return pixels, self.frame.then(Frame.of((width, height) / size, margin))
+
+    def blocks(self) -> Iterator["Writing"]:
+        """Many lines as groups of a few, top to bottom, cut at the widest blank bands."""
+        cut = self._widest_band() if len(self.ink) > _TALLEST_BLOCK * self.glyph_height else None
+        if cut is None:
+            yield self
+            return
+        for start, end in ((0, cut), (cut, len(self.ink))):
+            left, top, width, height = cv2.boundingRect(_solid(self.ink[start:end]))
+            left, top = max(left - 1, 0), max(start + top - 1, start)
+            ink = self.ink[top : min(top + height + 2, end), left : left + width + 2]
+            frame = self.frame.then(Frame.of(1, (-left, -top)))
+            yield from Writing(ink, self.glyph_height, frame).blocks()
+
+    def _widest_band(self) -> int | None:
+        inked = np.pad(self.ink.max(1) > _SOLID, 1)
+        tops, bottoms = np.flatnonzero(np.diff(inked)).reshape(-1, 2).T
+        # A thin strip is a fraction bar or an accent, and belongs with what is next to it.
+        lines = bottoms - tops > 0.6 * self.glyph_height
+        gaps = (tops[1:] - bottoms[:-1]) * (lines[1:] & lines[:-1])
+        if gaps.max(initial=0) < 0.2 * self.glyph_height:
+            return None
+        return int(bottoms[gaps.argmax()] + gaps.max() // 2)
+
+
+def _solid(ink: np.ndarray) -> np.ndarray:
+    return cv2.threshold(ink, _SOLID, 1, cv2.THRESH_BINARY)[1]
 
 
 def resized(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
@@ -59,17 +100,22 @@ def resized(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
 def shrunk(pixels: np.ndarray, factor: int) -> np.ndarray:
     """Smaller by a whole factor, which OpenCV does many times faster than any other."""
     height, width = (side // factor for side in pixels.shape)
-    return resized(pixels[: height * factor, : width * factor], width, height) if factor > 1 else pixels
+    return (
+        resized(pixels[: height * factor, : width * factor], width, height)
+        if factor > 1
+        else pixels
+    )
 
 
 def find_writing(grey: np.ndarray) -> Writing:
     """The one way from a grey picture to a model's input, in training and in reading."""
     ink = ink_map(grey)
-    solid = cv2.threshold(ink, _SOLID, 1, cv2.THRESH_BINARY)[1]
-    blots = cv2.connectedComponentsWithStats(solid)[2][1:]
+    blots = cv2.connectedComponentsWithStats(_solid(ink))[2][1:]
     if not len(blots):
         raise NoHandwritingError
-    glyph_height = _glyph_height(blots)
+    if len(blots) > _MOST_BLOTS:
+        raise TooMuchInkError
+    glyph_height = max(_glyph_height(blots), _SMALLEST_GLYPH)
     left, top, right, bottom = _bounds(blots, glyph_height)
     left, top = max(left - 1, 0), max(top - 1, 0)
     crop = ink[top : bottom + 1, left : right + 1]

@@ -5,7 +5,16 @@ from unscrawl.latex.parser import parse
 from unscrawl.latex.printer import to_latex, to_tokens
 from unscrawl.latex.tree import Atom, Formula
 
-__all__ = ["Atom", "Formula", "from_label", "from_latex", "normalise", "parse", "to_latex", "to_tokens"]
+__all__ = [
+    "Atom",
+    "Formula",
+    "from_label",
+    "from_latex",
+    "normalise",
+    "parse",
+    "to_latex",
+    "to_tokens",
+]
 
 
 def from_latex(latex: str) -> Formula:
@@ -14,5 +23,5 @@ def from_latex(latex: str) -> Formula:
 
 
 def from_label(latex: str) -> Formula:
-    """Parse and normalise, forgiving the slips that data sets hold: a stray `}`, a double script."""
+    """Parse and normalise, forgiving the slips of data sets: a stray `}`, a double script."""
     return normalise(parse(latex, forgiving=True))

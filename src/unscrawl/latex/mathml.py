@@ -10,6 +10,10 @@ from unscrawl.latex.printer import to_latex
 from unscrawl.latex.tree import Formula
 
 _CIRCLED = re.compile(r"\\textcircled\{([1-9])\}")
+_WORD_NAMESPACES = (
+    'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math" '
+    'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+)
 _INVISIBLE = re.compile("[\u2061\u2062\ufe00-\ufe0f]")
 
 
@@ -39,7 +43,8 @@ def to_mathml(formula: Formula) -> str:
 def to_omml(formula: Formula) -> str:
     import mathml_to_omml
 
-    return str(mathml_to_omml.convert(to_mathml(formula)))
+    omml: str = mathml_to_omml.convert(to_mathml(formula))
+    return omml.replace("<m:oMath", f"<m:oMath {_WORD_NAMESPACES}", 1)
 
 
 @lru_cache(maxsize=2000)

@@ -9,9 +9,7 @@ from unscrawl.latex.tree import EMPTY, MATRIX, Atom, Formula, stacked
 def normalise(formula: Formula) -> Formula:
     """Drop groups and styles, and attach each script to the last symbol before it."""
     row: list[Atom] = []
-    for position, atom in enumerate(formula):
-        if atom.symbol == r"\cal":
-            return (*row, *normalise((Atom(r"\mathcal", args=(formula[position + 1 :],)),)))
+    for atom in formula:
         atom = atom.rebuilt(normalise)
         body = _body(atom)
         if row and row[-1] == Atom(r"\not") and body and body[0].symbol in NEGATIONS:
@@ -54,9 +52,7 @@ def _body(atom: Atom) -> Formula:
 
 def _append(row: list[Atom], atom: Atom) -> None:
     """Add `atom`, or give its scripts to the atom before it if it is a blank and they fit."""
-    if atom.symbol != EMPTY:
-        row.append(atom)
-    elif not row or (atom.sub and row[-1].sub) or (atom.sup and row[-1].sup):
+    if atom.symbol != EMPTY or not row or (atom.sub and row[-1].sub) or (atom.sup and row[-1].sup):
         row.append(atom)
     else:
         base = row[-1]

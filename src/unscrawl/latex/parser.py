@@ -115,6 +115,8 @@ class _Parser:
             self.expect("}")
         elif token.startswith(r"\begin{"):
             atom = self.environment(token.removeprefix(r"\begin{")[:-1])
+        elif token == r"\cal":  # It applies to the rest of its group.
+            atom = Atom(r"\mathcal", args=(self.row(),))
         elif token in (r"\begin", r"\end"):
             raise LatexError(f"misplaced {token}")
         else:

@@ -38,10 +38,14 @@ SIZES = names(r"""
     \left \right \middle \big \Big \bigg \Bigg \bigl \Bigl \biggl \Biggl \bigr \Bigr \biggr \Biggr
     \bigm""")
 SPACES = names(r"\ \, \; \: \! \/ \- ~ \quad \qquad \enspace \enskip \thinspace \hfill")
-INVISIBLE = SIZES | SPACES | names(r"""
+INVISIBLE = (
+    SIZES
+    | SPACES
+    | names(r"""
     \hline \nonumber \limits
     \displaystyle \textstyle \scriptstyle \scriptscriptstyle \rm \bf \it \sf \tt \sl \mit \boldmath
     \unboldmath \tiny \scriptsize \footnotesize \small \large \Large \LARGE \protect \nolimits""")
+)
 
 ARGUMENTS = {
     **dict.fromkeys(ACCENTS | ALPHABETS | STYLES | BLANKS, 1),

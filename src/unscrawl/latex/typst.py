@@ -2,7 +2,7 @@
 
 from unscrawl.errors import LatexError
 from unscrawl.latex.mathml import characters
-from unscrawl.latex.symbols import FUNCTIONS, names, pairs
+from unscrawl.latex.symbols import BRACKETS, FUNCTIONS, names, pairs
 from unscrawl.latex.tree import EMPTY, MATRIX, Atom, Formula
 
 _CALLS = pairs(r"""
@@ -18,7 +18,7 @@ _NAMES = pairs(r"""
     \Rightarrow =>  \cdot dot  \ldots ...  \prime prime""")
 _SPECIAL = set('/#$&_^"\\@')
 _SPECIAL_IN_CALLS = set(",;:")
-_PAIRS = pairs(r"( )  [ ]  \{ \}")
+_PAIRS = {left: right for left, right in BRACKETS.items() if left != right}
 _BRACKETS = {*_PAIRS, *_PAIRS.values()}
 
 
@@ -41,7 +41,9 @@ def _row(formula: Formula, nested: bool = True) -> str:
                 inner = _row(script)
                 part += mark + (inner if inner.isalnum() else f"({inner})")
         # Letters need spaces between them, but the digits of one number must not have any.
-        joined = before == Atom(before.symbol) and _in_number(formula, n - 1) and _in_number(formula, n)
+        joined = (
+            before == Atom(before.symbol) and _in_number(formula, n - 1) and _in_number(formula, n)
+        )
         text += part if joined or not text else f" {part}"
     return text or '""'
 

@@ -22,7 +22,7 @@ class Matching:
     dpi: int = DPI
 
     def renderable(self, answer: str, truth: str) -> tuple[Formula, Formula]:
-        """Both as formulas. An answer that cannot be rendered is blank; such a truth is an error."""
+        """Both as trees. An answer that cannot be rendered is blank; such a truth is an error."""
 
         def formula(latex: str) -> Formula:
             parsed = from_latex(latex)
@@ -89,7 +89,9 @@ class Matching:
                     strips[list(line)[span]] = (255, 170, 170)
         inked = [g * (1 - p[..., None] / 255) for g, p in zip(grounds, pictures, strict=True)]
         width = max(part.shape[1] for part in inked) + 8
-        framed = [np.pad(p, ((8, 8), (8, width - p.shape[1]), (0, 0)), constant_values=255) for p in inked]
+        framed = [
+            np.pad(p, ((8, 8), (8, width - p.shape[1]), (0, 0)), constant_values=255) for p in inked
+        ]
         return np.vstack(framed).astype(np.uint8)
 
 

@@ -24,7 +24,9 @@ def bleu(answer: Formula, truth: Formula) -> float:
     given, expected = to_tokens(answer), to_tokens(truth)
     precisions = []
     for n in range(1, 5):
-        ours, theirs = (Counter(zip(*(t[k:] for k in range(n)), strict=False)) for t in (given, expected))
+        ours, theirs = (
+            Counter(zip(*(t[k:] for k in range(n)), strict=False)) for t in (given, expected)
+        )
         precisions.append(((ours & theirs).total() + (n > 1)) / max(ours.total() + (n > 1), 1))
     brevity = math.exp(min(1 - len(expected) / max(len(given), 1), 0))
     return brevity * math.prod(precisions) ** 0.25

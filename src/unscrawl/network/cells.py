@@ -6,12 +6,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from unscrawl.inputs.writing import CELL
+from unscrawl.inputs.limits import MAX_CELLS
+from unscrawl.inputs.writing import CELL, INKED
 from unscrawl.network.config import NetworkConfig
 from unscrawl.network.layers import FeedForward, Rotation, SelfAttention, hide, highest, rows
 
-MAX_CELLS = 3000
-_INKED = 0.008
 _SAMENESS_WIDTH = 48
 
 
@@ -77,7 +76,7 @@ class CellEncoder(nn.Module):
         fine = self.fine(pixels)
         coarse = self.coarse(fine)
         ink = F.avg_pool2d(pixels, CELL).flatten(1)
-        place, present = highest(ink, ink > _INKED, MAX_CELLS)
+        place, present = highest(ink, ink > INKED, MAX_CELLS)
         y = place // fine.shape[3]
         x = place - y * fine.shape[3]
         coarse_place = y // 2 * coarse.shape[3] + x // 2
@@ -99,7 +98,9 @@ class CellEncoder(nn.Module):
         both = self.sameness(features)
         swapped = torch.cat(both.chunk(2, -1)[::-1], -1)
         same = (both @ swapped.mT * 0.1).float() + (3 - 2.5 * (1 + apart).log())
-        return Cells(features, present, place, centre.repeat(1, 1, 2), reach, offsets, quality, same)
+        return Cells(
+            features, present, place, centre.repeat(1, 1, 2), reach, offsets, quality, same
+        )
 
 
 def _at(grid: Tensor, place: Tensor) -> Tensor:

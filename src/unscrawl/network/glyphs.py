@@ -9,6 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from unscrawl.inputs.limits import MAX_GLYPHS
 from unscrawl.network.cells import CellEncoder, Cells
 from unscrawl.network.config import NetworkConfig
 from unscrawl.network.layers import (
@@ -21,7 +22,6 @@ from unscrawl.network.layers import (
     rows,
 )
 
-MAX_GLYPHS = 400
 MAX_GAP = 3
 """The most inkless tokens, such as a matrix's separators, that can stand before one glyph."""
 SPARE_POSITIONS = 3
@@ -64,9 +64,7 @@ class GlyphEncoder(nn.Module):
         width, layers = config.width, range(config.glyph_layers)
         self.cells = CellEncoder(config)
         self.embed, self.embed_shape = nn.Linear(2 * width, width), nn.Linear(7, width)
-        self.relations = nn.Sequential(
-            nn.Linear(15, 48), nn.ReLU(), nn.Linear(48, _RELATION_WIDTH)
-        )
+        self.relations = nn.Sequential(nn.Linear(15, 48), nn.ReLU(), nn.Linear(48, _RELATION_WIDTH))
         self.attention = nn.ModuleList(_RelationalAttention(width, config.heads) for _ in layers)
         self.feed_forward = nn.ModuleList(FeedForward(width, config.feed_forward) for _ in layers)
         self.norm = nn.LayerNorm(width)

@@ -20,7 +20,7 @@ class EncoderGraph(nn.Module):
         memory, glyphs = self.network.encoder(pixels[None, None] / 255)
         length = memory.canvas[0].item() if glyphs else self.network.decoder.config.length
         torch._check(length >= 2)
-        context = self.network.decoder.context(memory, length)  # type: ignore[arg-type]
+        context = self.network.decoder.context(memory, length)
         certainty = glyphs.role.log_softmax(-1).amax(-1) if glyphs else 0 * memory.position
         return *context, memory.position[0], CELL * memory.boxes[0], certainty[0]
 

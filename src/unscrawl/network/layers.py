@@ -43,7 +43,9 @@ def merge_heads(x: Tensor) -> Tensor:
     return x.transpose(1, 2).flatten(2)
 
 
-def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, dropout: float) -> Tensor:
+def attend(
+    query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, dropout: float
+) -> Tensor:
     if query.is_cuda:
         return F.scaled_dot_product_attention(query, key, value, bias, dropout)
     # On a CPU the fused kernel's backward pass is several times slower than this.

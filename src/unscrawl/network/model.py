@@ -38,4 +38,6 @@ class Network(nn.Module):
         if weights.keys() != state.keys():
             raise ModelError("the weights are of another kind of network")
         for name, tensor in weights.items():
-            (state[name][: len(tensor)] if name.startswith(_BY_VOCABULARY) else state[name]).copy_(tensor)
+            (state[name][: len(tensor)] if name.startswith(_BY_VOCABULARY) else state[name]).copy_(
+                tensor
+            )

@@ -53,7 +53,9 @@ class VisionTransformer(nn.Module):
             self.load_state_dict(self._renamed(load_file(file)))
         except (OSError, SafetensorError, KeyError, RuntimeError) as error:
             reason = " ".join(str(error).split())[:200]
-            raise ModelError(f"{file}: not DINO weights of this network's size ({reason})") from None
+            raise ModelError(
+                f"{file}: not DINO weights of this network's size ({reason})"
+            ) from None
 
     def _renamed(self, theirs: dict[str, Tensor]) -> dict[str, Tensor]:
         places = theirs["embeddings.position_embeddings"][0]
@@ -71,7 +73,9 @@ class VisionTransformer(nn.Module):
                 layer = f"encoder.layer.{n}"
                 for name, sources in _LAYER_NAMES.items():
                     ours[f"{name.format(n)}.{kind}"] = theirs[f"{layer}.{sources[v2]}.{kind}"]
-                parts = (f"{layer}.attention.attention.{p}.{kind}" for p in ("query", "key", "value"))
+                parts = (
+                    f"{layer}.attention.attention.{p}.{kind}" for p in ("query", "key", "value")
+                )
                 ours[f"attention.{n}.qkv.{kind}"] = torch.cat([theirs[part] for part in parts])
                 # DINOv2 scales each branch's output, which folds into the branch's last layer.
                 branches = (f"attention.{n}.out.{kind}", f"feed_forward.{n}.down.{kind}")

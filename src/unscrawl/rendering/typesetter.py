@@ -32,10 +32,14 @@ class Typesetter:
         nuclei = [self.nucleus(atom) for atom in atoms]
         line = Box()
         for n, atom in enumerate(atoms):
-            beside = [m for m in (n - 1, n + 1) if 0 <= m < len(atoms) and atoms[m].symbol == MATRIX]
+            beside = [
+                m for m in (n - 1, n + 1) if 0 <= m < len(atoms) and atoms[m].symbol == MATRIX
+            ]
             if beside and atom.symbol in FENCES:
                 matrix = nuclei[beside[0]]
-                fence = stretched(characters(atom.symbol), 1.5 * self.size, height=matrix.bottom - matrix.top)
+                fence = stretched(
+                    characters(atom.symbol), 1.5 * self.size, height=matrix.bottom - matrix.top
+                )
                 nuclei[n] = Box().add(fence, 0, matrix.top)
             spaced = atom.symbol in _SPACED or atoms[n - 1].symbol in _SPACED
             gap = self.em(0.28 if spaced else 0.08) if n else 0
@@ -111,7 +115,9 @@ class Typesetter:
             box.add(degree, 0, top + sign.bottom * 2 // 5 - degree.bottom)
         x = max(box.width - sign.width // 3, 0)
         box.add(sign, x, top).add(inside, x + sign.width + self.em(0.05))
-        return box.add(Box.rule(inside.width + self.em(0.15), self.thickness), x + sign.width - 1, top)
+        return box.add(
+            Box.rule(inside.width + self.em(0.15), self.thickness), x + sign.width - 1, top
+        )
 
     def matrix(self, atom: Atom) -> Box:
         rows = [[self.row(cell) for cell in row] for row in atom.rows]

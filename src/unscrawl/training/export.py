@@ -18,8 +18,6 @@ from unscrawl.network.graphs import DecoderGraph, EncoderGraph
 from unscrawl.network.model import Network
 from unscrawl.settings import from_table
 
-_PREFIX = "network."
-
 
 def build_network(manifest: Manifest) -> Network:
     config = from_table(NetworkConfig, manifest.network, where="network")
@@ -66,30 +64,40 @@ def _graph(module: nn.Module, inputs: tuple, axes: tuple, stored: bytes) -> byte
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            module.eval(), inputs, dynamic_shapes=axes, opset_version=20, optimize=False, verbose=False
+            module.eval(),
+            inputs,
+            dynamic_shapes=axes,
+            opset_version=20,
+            optimize=False,
+            verbose=False,
         )
     assert program is not None
     graph = program.model.graph
+    start = 8 + int.from_bytes(stored[:8], "little")
+    header = {f"network.{name}": entry for name, entry in json.loads(stored[8:start]).items()}
     # As inputs, the weights cannot be folded into constants of the graph's own.
-    weights = [graph.initializers.pop(n) for n in list(graph.initializers) if n.startswith(_PREFIX)]
+    weights = [graph.initializers.pop(n) for n in list(graph.initializers) if n in header]
     for value in weights:
         value.const_value = None
     graph.inputs.extend(weights)
     program.optimize()
 
     model = program.model_proto
-    start = 8 + int.from_bytes(stored[:8], "little")
-    header = json.loads(stored[8:start])
     for name in (value.name for value in model.graph.input[len(inputs) :]):
         if any(name in node.input for node in model.graph.node):
-            entry = header[name.removeprefix(_PREFIX)]
-            model.graph.initializer.append(_byte_range(f"{name}.stored", entry, start))
+            model.graph.initializer.append(_byte_range(f"{name}.stored", header[name], start))
             cast = onnx.helper.make_node("Cast", [f"{name}.stored"], [name], to=TensorProto.FLOAT)
             model.graph.node.insert(0, cast)
     del model.graph.input[len(inputs) :]
     # The exporter's notes hold stack traces, with the paths of the machine that ran it.
     del model.graph.value_info[:]
-    for part in (model.graph, *model.graph.node, *model.graph.input, *model.graph.output, *model.graph.initializer):
+    for part in (
+        model.graph,
+        *model.graph.node,
+        *model.graph.input,
+        *model.graph.output,
+        *model.graph.initializer,
+    ):
         del part.metadata_props[:]
     return model.SerializeToString()
 
@@ -99,6 +107,10 @@ def _byte_range(name: str, entry: dict, start: int) -> TensorProto:
     kind = {"F16": TensorProto.FLOAT16, "F32": TensorProto.FLOAT}[entry["dtype"]]
     tensor = TensorProto(name=name, data_type=kind, dims=entry["shape"])
     tensor.data_location = TensorProto.EXTERNAL
-    for key, value in {"location": WEIGHTS, "offset": start + first, "length": last - first}.items():
+    for key, value in {
+        "location": WEIGHTS,
+        "offset": start + first,
+        "length": last - first,
+    }.items():
         tensor.external_data.add(key=key, value=str(value))
     return tensor

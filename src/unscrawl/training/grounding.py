@@ -44,7 +44,8 @@ def _cell_losses(network: Network, cells: Cells, owner: Tensor, batch: Batch) ->
     same_loss = F.binary_cross_entropy_with_logits(cells.same, same, pairs, reduction="sum")
     quality_loss = F.binary_cross_entropy_with_logits(cells.quality, quality, reduction="none")
     return {
-        "cell_symbol": 0.5 * mean(cross_entropy(network.cell_symbol(cells.features).float(), symbol), weight),
+        "cell_symbol": 0.5
+        * mean(cross_entropy(network.cell_symbol(cells.features).float(), symbol), weight),
         "cell_box": 1.5 * mean((cells.reach - reach).abs().mean(-1), weight),
         "cell_quality": 2 * mean(quality_loss, known),
         "cell_same": 0.25 * same_loss / weight.sum().clamp(min=1),
@@ -63,7 +64,9 @@ def _glyph_losses(
     role = torch.where(real, (owner - previous - 1).clamp(0, MAX_GAP), MAX_GAP + 1)
 
     pairs = (owned[..., None] & owned[:, None] & (row != column)).float()
-    order = F.binary_cross_entropy_with_logits(glyphs.follows, (row > column).float(), pairs, reduction="sum")
+    order = F.binary_cross_entropy_with_logits(
+        glyphs.follows, (row > column).float(), pairs, reduction="sum"
+    )
     tokens = rows(batch.tokens, owner.clamp(min=0))
     symbols, modifiers = network.heads(memory.features)
     return {

@@ -96,7 +96,9 @@ class Impo(nn.Module):
         else:
             paths = policy.sample_by_diffusion(config.group, config.diffusion_steps)
         groups = zip(paths.answers.cpu().numpy(), batch.tokens.cpu().numpy(), strict=True)
-        rewards = torch.tensor([self._rewards(*group) for group in groups], device=batch.pixels.device)
+        rewards = torch.tensor(
+            [self._rewards(*group) for group in groups], device=batch.pixels.device
+        )
         old = paths.log_probability(policy.distributions(paths))
         reference = Policy(self.reference, batch.pixels).distributions(paths)
         return Rollouts(batch.pixels, paths, rewards, old, reference)

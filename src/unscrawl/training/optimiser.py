@@ -69,7 +69,9 @@ def _orthogonal(matrices: Tensor) -> Tensor:
     x = (x.mT if tall else x).to(fast_dtype(matrices.device))
     for _ in range(5):
         gram = x @ x.mT
-        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+        x = torch.baddbmm(
+            x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445
+        )
     return x.mT if tall else x
 
 
@@ -85,7 +87,7 @@ def fast_dtype(device: torch.device) -> torch.dtype:
 def optimisers(network: nn.Module, config: OptimiserConfig) -> list[torch.optim.Optimizer]:
     if config.kind == "adamw":
         return [torch.optim.AdamW(network.parameters(), weight_decay=config.weight_decay)]
-    matrices, rest = [], []
+    matrices, rest = list[nn.Parameter](), list[nn.Parameter]()
     for name, parameter in network.named_parameters():
         wide = parameter.ndim > 1 and min(parameter.flatten(1).shape) >= _NARROWEST
         (matrices if wide and not name.startswith(_OUTSIDE_MUON) else rest).append(parameter)

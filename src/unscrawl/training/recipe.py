@@ -54,7 +54,9 @@ class Recipe:
     def __post_init__(self) -> None:
         if not (self.steps or self.minutes):
             raise OptionError("give a budget: steps, minutes or both")
-        if not (self.batch and self.shards and (not self.validation or self.validation.every_steps)):
+        if not (
+            self.batch and self.shards and (not self.validation or self.validation.every_steps)
+        ):
             raise OptionError("batch, shards and every_steps must be at least 1")
         if not (self.impo or self.objective.diffusion or self.objective.autoregressive):
             raise OptionError("the objective must train diffusion, autoregressive or both")

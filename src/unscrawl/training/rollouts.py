@@ -11,7 +11,7 @@ from unscrawl.network.model import Network
 
 
 class Trajectories(NamedTuple):
-    """A causal trajectory is one pass with a step at each position. In diffusion a step is a pass."""
+    """A causal one is a single pass with a step at each position. In diffusion a step is a pass."""
 
     inputs: Tensor
     """(batch, group, passes, length, 2): what each pass saw."""
@@ -62,7 +62,10 @@ class Policy:
         decoder = self.network.decoder
         context = decoder.context(self.memory, canvas.shape[1])
         modes = torch.full(views.shape[1:2], causal, device=views.device)
-        return [part.log_softmax(-1) for part in self.network.heads(decoder(context, views, modes, canvas))]
+        return [
+            part.log_softmax(-1)
+            for part in self.network.heads(decoder(context, views, modes, canvas))
+        ]
 
     def _masked(self, group: int) -> Tensor:
         batch, length = self.canvas.shape

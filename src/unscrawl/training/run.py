@@ -44,17 +44,27 @@ def train(recipe: Recipe, on_step: OnStep = lambda *_: None) -> Path:
         first = cluster.rank == 0
         # Curves past the checkpoint belong to steps that a kill undid.
         start = trainer.progress.step + 1
-        with SummaryWriter(str(recipe.output / CURVES), purge_step=start) if first else nullcontext() as writer:
+        with (
+            SummaryWriter(str(recipe.output / CURVES), purge_step=start)
+            if first
+            else nullcontext() as writer
+        ):
 
             def record(group: str, figures: dict[str, float]) -> None:
-                for name, value in figures.items() if writer else ():
-                    writer.add_scalar(f"{group}/{name}", value, trainer.progress.step)
+                for name, value in figures.items():
+                    if writer:
+                        writer.add_scalar(f"{group}/{name}", value, trainer.progress.step)
 
             def validate(decoding: str) -> float:
                 assert validator
                 figures = validator.figures(trainer.average, trainer.manifest, decoding)
                 record(f"validation/{decoding}", figures)
-                log.info("%s samples: ExpRate %.1f%% by %s", f"{trainer.progress.samples:,}", figures["exprate"], decoding)
+                log.info(
+                    "%s samples: ExpRate %.1f%% by %s",
+                    f"{trainer.progress.samples:,}",
+                    figures["exprate"],
+                    decoding,
+                )
                 return figures["exprate"]
 
             for figures in _steps(trainer, mixture):
@@ -66,7 +76,9 @@ def train(recipe: Recipe, on_step: OnStep = lambda *_: None) -> Path:
                 if validator and done.step % validator.settings.every_steps == 0:
                     validate(trainer.manifest.decoding)
 
-            manifest = replace(trainer.manifest, history=(*trainer.manifest.history, _stage(trainer)))
+            manifest = replace(
+                trainer.manifest, history=(*trainer.manifest.history, _stage(trainer))
+            )
             if validator:
                 manifest = replace(manifest, decoding=max(_decodings(recipe), key=validate))
                 manifest = validator.calibrated(trainer.average, manifest)
@@ -164,4 +176,6 @@ def _stage(trainer: Trainer) -> Stage:
     recipe, done = trainer.recipe, trainer.progress
     data = [source.name for source in recipe.data] + [file.name for file in recipe.glyphs]
     method = "impo" if recipe.impo else "supervised"
-    return Stage(tuple(data), done.samples, round(done.seconds / 60, 1), trainer.cluster.hardware, method)
+    return Stage(
+        tuple(data), done.samples, round(done.seconds / 60, 1), trainer.cluster.hardware, method
+    )

@@ -71,7 +71,9 @@ class Supervised(nn.Module):
         others = target.flatten(0, 1)
         wrong = others[torch.randint(len(others), clean.shape[:3], device=target.device)]
         corrupt, hide = torch.rand(2, *clean.shape, device=target.device)
-        return torch.where(hide < rate, MASK, torch.where(corrupt < self.objective.corrupted, wrong, clean))
+        return torch.where(
+            hide < rate, MASK, torch.where(corrupt < self.objective.corrupted, wrong, clean)
+        )
 
 
 def _mutual_kl(logits: Tensor) -> Tensor:

@@ -33,7 +33,9 @@ class Trainer:
         self.objective: nn.Module = self._impo or Supervised(network, recipe.objective)
         if cluster.size > 1:
             self.objective = DistributedDataParallel(
-                self.objective, gradient_as_bucket_view=True, find_unused_parameters=bool(recipe.impo)
+                self.objective,
+                gradient_as_bucket_view=True,
+                find_unused_parameters=bool(recipe.impo),
             )
 
     def lessons(self, batches: Iterator[Batch]) -> Iterator[Batch | Rollouts]:

@@ -28,7 +28,9 @@ class Validator:
         for index in range(self.cluster.rank, len(self.dataset), self.cluster.size):
             sample = self.dataset[index]
             try:
-                outcome = Outcome.of(sample, reader.read(only_page(sample.content).writing(), options, {}))
+                outcome = Outcome.of(
+                    sample, reader.read(only_page(sample.content).writing(), options, {})
+                )
             except InputError as error:
                 outcome = Outcome.of(sample, error)
             marked.append(mark(outcome))

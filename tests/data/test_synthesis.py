@@ -1,0 +1,73 @@
+from itertools import islice
+from random import Random
+
+import numpy as np
+import pytest
+from handwriting import glyph_file
+
+from unscrawl.data.composer import Composer
+from unscrawl.data.examples import drawn_example
+from unscrawl.data.hand import Hand
+from unscrawl.data.layout import write
+from unscrawl.data.stream import Mixture, Source
+from unscrawl.inputs.writing import Preprocessing
+from unscrawl.latex import from_latex
+from unscrawl.latex.grammar import obeys
+from unscrawl.latex.tree import walk
+
+
+def middles(written):
+    boxes = {placed.mark: placed.box for placed in written.glyphs}
+    return {
+        atom.symbol: np.add(boxes[atom.mark][:2], np.divide(boxes[atom.mark][2:], 2))
+        for atom in walk(written.formula)
+    }
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_layout_puts_things_where_they_belong(bank, seed):
+    at = middles(write(from_latex(r"x_a^2+\frac{3}{4}"), Hand(bank, Random(seed))))
+    assert at["2"][1] < at["x"][1] < at["a"][1]
+    assert at["3"][1] < at[r"\frac"][1] < at["4"][1]
+    assert at["x"][0] < at["2"][0] < at["+"][0] < at[r"\frac"][0]
+
+
+@pytest.mark.parametrize("photo", [False, True])
+def test_each_symbols_cells_lie_in_its_box(bank, photo):
+    written = write(from_latex(r"\sqrt{a}+\frac{3}{4}=x"), Hand(bank, Random(1)))
+    other = (lambda: written) if photo else None
+    for seed in range(10):
+        example = drawn_example(written, other, Preprocessing(), np.random.default_rng(seed))
+        for position, (left, top, right, bottom) in enumerate(example.grounding.boxes):
+            y, x = np.nonzero(example.grounding.owner == position)
+            assert left - 1.4 < x.min() <= x.max() < right + 0.4
+            assert top - 1.4 < y.min() <= y.max() < bottom + 0.4
+
+
+def test_altering_keeps_a_glyph_for_each_symbol(bank):
+    written, composer = write(from_latex("2x+3=4a-1"), Hand(bank, Random(0))), Composer(bank)
+    in_order = type(written)(written.formula, sorted(written.glyphs, key=lambda p: p.mark))
+    variants = [composer.altered(in_order, Random(seed)) for seed in range(40)]
+    assert len({variant.formula for variant in variants}) > 5
+    for variant in variants:
+        assert [atom.mark for atom in walk(variant.formula)] == [p.mark for p in variant.glyphs]
+
+
+def test_a_mixture_is_seeded_and_names_what_is_broken(labelled, tmp_path, caplog):
+    (tmp_path / "formulas.txt").write_text("x^2+1=y\n\\frac{a}{b}=c\n\\unwritable\n{\n")
+    (tmp_path / "set").mkdir()
+    (tmp_path / "set" / "good.png").write_bytes((labelled / "0.png").read_bytes())
+    (tmp_path / "set" / "cut.png").write_bytes((labelled / "0.png").read_bytes()[:99])
+    (tmp_path / "set" / "labels.txt").write_text("good.png\tx\ncut.png\tx\nlost.png\tx\n")
+    sources = [
+        Source(formulas=tmp_path / "formulas.txt", stacks=0.3, photos=0.5),
+        Source(dataset=tmp_path / "set"),
+    ]
+    mixture = Mixture(sources, [glyph_file(tmp_path)], Preprocessing())
+    assert set(mixture.broken) == {"cut.png", "lost.png"}
+    assert "(2 so far): lost.png" in caplog.text
+    first, again, other = (list(islice(mixture.examples([seed]), 30)) for seed in (1, 1, 2))
+    assert all(obeys(example.tokens) for example in first)
+    assert {example.grounding is None for example in first} == {False, True}
+    assert [e.pixels.tobytes() for e in first] == [e.pixels.tobytes() for e in again]
+    assert [e.tokens for e in first] != [e.tokens for e in other]

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+import texform
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from unscrawl.decoding.calibration import Calibration
+from unscrawl.decoding.constraint import grammatical
+from unscrawl.decoding.protocol import Prediction
+from unscrawl.decoding.samplers import METHODS, Task
+from unscrawl.latex import from_latex, to_latex
+from unscrawl.latex.sat import STRUCTURE, Token, detokenize, tokenize
+from unscrawl.latex.vocabulary import MASK, Vocabulary
+
+VOCABULARY = Vocabulary().grown(
+    map(Token, [*"x2[](", r"\{", r"\frac", r"\sqrt", r"\hat", *STRUCTURE])
+)
+SIZES = len(VOCABULARY.symbols), len(VOCABULARY.modifiers)
+
+
+def normalised(*logits):
+    return Prediction(*(x - np.log(np.exp(x).sum(1, keepdims=True)) for x in logits))
+
+
+def favouring(ids):
+    return normalised(
+        *(12.0 * np.eye(size)[column] for size, column in zip(SIZES, ids.T, strict=True))
+    )
+
+
+def padded(latex):
+    return np.pad(VOCABULARY.encode(tokenize(from_latex(latex))), ((0, 2), (0, 0)))
+
+
+def spelt(ids):
+    return to_latex(detokenize(VOCABULARY.decode(ids)))
+
+
+@settings(max_examples=150)
+@given(st.integers(0, 2**32), st.integers(1, 25), st.sampled_from(list(METHODS)))
+def test_noise_still_decodes_to_valid_latex(seed, length, method):
+    rng = np.random.default_rng(seed)
+
+    def step(tokens, causal):
+        symbols, modifiers = (rng.normal(0, 5, (length, size)) for size in SIZES)
+        symbols[:, 0] -= 10
+        return normalised(symbols, modifiers)
+
+    *_, answer = METHODS[method](Task(step, length, VOCABULARY, 3))
+    assert not texform.Parser().parse(spelt(answer.tokens), reject_unknown=True)["diagnostics"]
+
+
+def test_the_constraint_mends_a_brace_where_that_costs_least():
+    prediction = favouring(padded(r"\frac{x2}{2}"))
+    prediction.modifiers[2, VOCABULARY.modifier_ids[""]] = 0.1
+    assert spelt(grammatical(prediction, VOCABULARY)) == r"\frac{x2}{2}"
+
+
+@pytest.mark.parametrize("method", ["mask-predict", "random"])
+def test_diffusion_masks_less_each_step_and_stops_once_stable(method):
+    target, seen = padded("x2" * 20), []
+
+    def step(tokens, causal):
+        seen.append((tokens == MASK).mean())
+        return favouring(target)
+
+    *_, answer = METHODS[method](Task(step, len(target), VOCABULARY, 4))
+    assert spelt(answer.tokens) == "x2" * 20
+    assert seen == pytest.approx([1, 0.75, 0.5], abs=0.12)
+
+
+def test_checking_a_draft_equals_decoding_token_by_token():
+    x, two = VOCABULARY.symbol_ids["x"], VOCABULARY.symbol_ids["2"]
+
+    def step(tokens, causal):
+        """Causally, each symbol differs from the one before. Diffusion guesses x throughout."""
+        before = np.append(two, tokens[:-1, 0])
+        symbols = np.where((before == x) & causal, two, x)
+        symbols[6:] = 0
+        return favouring(np.stack([symbols, 0 * symbols], 1))
+
+    first, *_, last = METHODS["autoregressive"](Task(step, 8, VOCABULARY, 10))
+    assert (spelt(first.tokens), spelt(last.tokens)) == ("xxxxxx", "x2x2x2")
+
+
+def test_calibration_recovers_a_known_distortion():
+    rng = np.random.default_rng(0)
+    raw = rng.uniform(0.01, 0.99, 20_000)
+    fitted = Calibration.fitted(raw, rng.random(len(raw)) < Calibration(0.6, 0.5)(raw))
+    assert (fitted.slope, fitted.odds) == pytest.approx((0.6, 0.5), abs=0.04)

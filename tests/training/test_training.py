@@ -1,0 +1,147 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import unscrawl
+from unscrawl.data.stream import Source
+from unscrawl.errors import OptionError
+from unscrawl.training.checkpoint import Checkpoint
+from unscrawl.training.recipe import Recipe
+from unscrawl.training.run import CHECKPOINT, train
+from unscrawl.training.supervised import _mutual_kl
+
+RECIPES = Path(__file__).parents[2] / "recipes"
+
+
+def curve(output, name):
+    events = EventAccumulator(str(output / "tensorboard"), purge_orphaned_data=True).Reload()
+    return {event.step: event.value for event in events.Scalars(name)}
+
+
+def test_a_killed_run_resumes_learns_and_ends_in_a_model(run, tiny_recipe, labelled):
+    recipe = tiny_recipe(
+        "steps = 90\ncheckpoint_seconds = 0", f'[validation]\ndataset = "{labelled.as_posix()}"'
+    )
+    output = recipe.parent / "run"
+    with subprocess.Popen([sys.executable, "-m", "unscrawl", "train", recipe]) as process:
+        while not (
+            (output / CHECKPOINT).exists()
+            and Checkpoint.load(output / CHECKPOINT).progress.step > 5
+        ):
+            assert process.poll() is None
+            time.sleep(0.05)
+        process.kill()
+    step = Checkpoint.load(output / CHECKPOINT).progress.step
+    assert step < 90
+
+    done = run("train", recipe)
+    assert f"resuming from step {step}" in done.stderr
+    assert Checkpoint.load(output / CHECKPOINT).progress.step == 90
+    losses = curve(output, "train/loss")
+    assert losses[90] < 0.7 * losses[step + 1]
+    assert 90 in curve(output, "validation/autoregressive/cer")
+    answer = run("read", labelled / "0.png", "--model", done.stdout.strip(), "--json")
+    assert json.loads(answer.stdout)["symbols"]
+
+
+def test_fine_tuning_the_bundled_model_learns_a_new_symbol_from_pictures(picture, tmp_path):
+    for n in range(6):
+        picture(f"{n % 3 + 2}+y", n).save(tmp_path / f"{n}.png")
+    (tmp_path / "labels.txt").write_text("".join(f"{n}.png {n % 3 + 2}+\\wp\n" for n in range(6)))
+    recipe = Recipe.load(RECIPES / "own-hand.toml")
+    recipe = replace(
+        recipe, output=tmp_path / "run", data=(Source(dataset=tmp_path),), steps=50, batch=4
+    )
+    recipe = replace(
+        recipe, optimiser=replace(recipe.optimiser, learning_rate=1e-3, warmup_steps=2)
+    )
+    recognizer = unscrawl.Recognizer.load(train(recipe))
+    assert recognizer.read(picture("3+y", 99)).latex == r"3+\wp"
+    bundled = unscrawl.Recognizer.load().folder.manifest
+    assert recognizer.folder.manifest.history[:-1] == bundled.history
+
+
+def test_the_papers_recipe_runs_at_reduced_size(labelled, tmp_path):
+    paper = Recipe.load(RECIPES / "paper.toml")
+    small = replace(paper.network, width=32, vit_layers=1, vit_heads=2, decoder_layers=2, length=12)
+    recipe = replace(
+        paper, output=tmp_path, data=(Source(dataset=labelled, augment=False),), validation=None,
+        network=small, preprocessing=replace(paper.preprocessing, square=32), dino=None, steps=3, workers=2,
+    )  # fmt: skip
+    recognizer = unscrawl.Recognizer.load(train(recipe))
+    assert all(value > 0 for value in curve(tmp_path, "train/mutual").values())
+    assert recognizer.read(labelled / "0.png", symbols="2 x").drafts
+
+
+def test_two_processes_match_one_on_the_same_batches(tiny_recipe):
+    """Each is stopped once it has saved its last step, to skip the slow export."""
+    weights = []
+    for launcher in (
+        [],
+        [
+            "torch.distributed.run",
+            "--standalone",
+            "--local-addr=127.0.0.1",
+            "--nproc-per-node=2",
+            "-m",
+        ],
+    ):
+        recipe = tiny_recipe("steps = 4\nshards = 2")
+        command = [sys.executable, "-m", *launcher, "unscrawl", "train", recipe]
+        with subprocess.Popen(command, env=os.environ | {"OMP_NUM_THREADS": "1"}) as process:
+            while not (recipe.parent / "run" / CHECKPOINT).exists():
+                assert process.poll() is None
+                time.sleep(0.05)
+            process.send_signal(signal.SIGTERM)
+        weights.append(Checkpoint.load(recipe.parent / "run" / CHECKPOINT).parts["network"])
+    for name, alone in weights[0].items():
+        if "running" not in name and "tracked" not in name:
+            torch.testing.assert_close(weights[1][name], alone, atol=1e-5, rtol=0)
+
+
+def test_the_time_budget_ends_a_run(tiny_recipe, monkeypatch):
+    monkeypatch.setattr("unscrawl.training.run.export", lambda *_: None)
+    recipe = Recipe.load(tiny_recipe("minutes = 0.02\nsteps = 100_000"))
+    train(recipe)
+    progress = Checkpoint.load(recipe.output / CHECKPOINT).progress
+    assert progress.seconds >= 1.2
+    assert progress.step < 1000
+    with pytest.raises(OptionError, match="another network"):
+        train(replace(recipe, network=replace(recipe.network, width=24)))
+
+
+def test_mutual_learning_is_kl_both_ways_with_the_target_detached():
+    p, q = torch.tensor([0.7, 0.2, 0.1]), torch.tensor([0.3, 0.3, 0.4])
+    logits = torch.stack([p, q]).log()[None, :, None].requires_grad_()
+    loss = _mutual_kl(logits).sum()
+    loss.backward()
+    assert loss.item() == pytest.approx(float(((p - q) * (p / q).log()).sum()))
+    torch.testing.assert_close(logits.grad[0, :, 0], torch.stack([p - q, q - p]))
+
+
+@pytest.mark.parametrize("file", sorted(RECIPES.glob("*.toml")), ids=lambda file: file.name)
+def test_the_recipes_load(file):
+    assert Recipe.load(file).data
+
+
+@pytest.mark.parametrize(
+    ("top", "message"),
+    [
+        ("", "budget"),
+        ("stepz = 1", "unknown setting stepz"),
+        ('steps = "1"', "steps must be a whole"),
+        ("steps =", "line"),
+    ],
+)
+def test_mistakes_in_a_recipe_are_named(tiny_recipe, top, message):
+    with pytest.raises(OptionError, match=f"recipe.toml: .*{message}"):
+        Recipe.load(tiny_recipe(top))
