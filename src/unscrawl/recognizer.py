@@ -16,7 +16,7 @@ from unscrawl.decoding.options import Options, alphabet_bias
 from unscrawl.errors import InputError, OptionError
 from unscrawl.inputs.sources import Page, Source, only_page, pages
 from unscrawl.model_folder import BUNDLED, ModelFolder
-from unscrawl.reading import Reader
+from unscrawl.reading.reader import Reader
 from unscrawl.result import Result
 from unscrawl.runtime import CPU, OnnxRuntime
 

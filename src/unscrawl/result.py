@@ -31,8 +31,9 @@ class Result:
     formula: Formula = field(repr=False)
     confidence: float
     """The estimated chance that the whole formula is right, from 0 to 1."""
-    alternatives: tuple[Alternative, ...] = field(repr=False)
     symbols: tuple[Symbol, ...] = field(repr=False)
+    # These two are printed only when `alternatives` or `drafts` is asked for.
+    rivals: tuple[tuple[tuple[Token, ...], float], ...] = field(repr=False)
     steps: tuple[tuple[Token, ...], ...] = field(repr=False)
     source: str = ""
     """The path that was read, with the page if it has several."""
@@ -42,6 +43,11 @@ class Result:
     @property
     def latex(self) -> str:
         return to_latex(self.formula)
+
+    @property
+    def alternatives(self) -> tuple[Alternative, ...]:
+        """The next likeliest formulas."""
+        return tuple(Alternative(to_latex(detokenize(t)), chance) for t, chance in self.rivals)
 
     @property
     def drafts(self) -> tuple[str, ...]:

@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 from handwriting import glyph_file
 from PIL import Image, ImageGrab
-from typer.testing import CliRunner
 
 from unscrawl.cli import app
 

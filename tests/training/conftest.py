@@ -1,5 +1,4 @@
 import pytest
-
 from handwriting import glyph_file
 
 TINY = """

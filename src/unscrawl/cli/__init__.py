@@ -2,29 +2,19 @@
 
 import os
 import sys
+import warnings
 
-import typer
+import click
 
 from unscrawl.cli import compare, evaluate, read, serve, sheet, train
 from unscrawl.cli.messages import complain
 from unscrawl.errors import UnscrawlError
 
-app = typer.Typer(
+app = click.Group(
+    "unscrawl",
+    [read.read, compare.compare, evaluate.evaluate, train.train, sheet.sheet, serve.serve],
     help="Handwritten mathematics in, LaTeX out.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
 )
-for command in (
-    read.read,
-    compare.compare,
-    evaluate.evaluate,
-    train.train,
-    sheet.sheet,
-    serve.serve,
-):
-    # A formula may start with a minus sign.
-    app.command(context_settings={"ignore_unknown_options": command is compare.compare})(command)
 
 
 def main() -> None:
@@ -32,6 +22,8 @@ def main() -> None:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     # numpy's BLAS would start a spinning thread for each core, and reading never needs it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # What is wrong with a picture is said once, in our own words.
+    warnings.filterwarnings("ignore", module="PIL")
     try:
         app()
     except UnscrawlError as error:

@@ -2,22 +2,31 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+import click
 
-from unscrawl.cli.options import Json
+from unscrawl.cli import options
 
 
+# A formula may start with a minus sign.
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("answer")
+@click.argument("truth")
+@options.as_json
+@click.option("--picture", type=options.PATH, help="Draw both as a PNG, differences in red.")
+@click.option("--paper", is_flag=True, help="The score exactly as published.")
+@click.option("--rows", is_flag=True, help="Compare rows instead of columns.")
+@click.option("--keep-blanks", is_flag=True, help="Count blank columns.")
+@click.option("--dpi", default=150, show_default=True)
 def compare(
-    answer: Annotated[str, Argument(help="LaTeX. It scores 0 if it cannot be rendered.")],
-    truth: Annotated[str, Argument(help="LaTeX.")],
-    as_json: Json = False,
-    picture: Annotated[Path | None, Option(help="Draw both as a PNG, differences in red.")] = None,
-    paper: Annotated[bool, Option("--paper", help="The score exactly as published.")] = False,
-    rows: Annotated[bool, Option("--rows", help="Compare rows instead of columns.")] = False,
-    keep_blanks: Annotated[bool, Option("--keep-blanks", help="Count blank columns.")] = False,
-    dpi: int = 150,
+    answer: str,
+    truth: str,
+    as_json: bool,
+    picture: Path | None,
+    paper: bool,
+    rows: bool,
+    keep_blanks: bool,
+    dpi: int,
 ) -> None:
     """Score how alike two formulas look, from 0 to 1 (the image matching score)."""
     from PIL import Image

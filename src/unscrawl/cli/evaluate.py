@@ -3,12 +3,12 @@
 import json
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Option
+import click
 
+from unscrawl.cli import options
 from unscrawl.cli.messages import complain, progress_bar
-from unscrawl.cli.options import Decoding, Json, Model, Steps, Symbols, Threads
 
 if TYPE_CHECKING:
     from unscrawl.data.datasets import Dataset
@@ -24,22 +24,22 @@ _COLUMNS = {
 }
 
 
+@click.command()
+@click.argument("dataset", type=options.PATH)
+@click.option("--split", help="Such as 2014 or test.")
+@click.option("--predictions", type=options.PATH, help="Score these name<TAB>LaTeX lines.")
+@click.option("--normalise", is_flag=True, help="Normalise predictions that come tokenised too.")
+@options.as_json
+@click.option("--report", type=options.PATH, help="Write an HTML page of the worst cases.")
+@options.reading
 def evaluate(
-    dataset: Annotated[Path, Argument(help="A folder, zip or tar of InkML or labelled pictures.")],
-    split: Annotated[str | None, Option(help="Such as 2014 or test.")] = None,
-    predictions: Annotated[
-        Path | None, Option(help="Score these name<TAB>LaTeX lines instead of a model.")
-    ] = None,
-    normalise: Annotated[
-        bool, Option("--normalise", help="Normalise predictions even if they come tokenised.")
-    ] = False,
-    as_json: Json = False,
-    report: Annotated[Path | None, Option(help="Write an HTML page of the worst cases.")] = None,
-    model: Model = None,
-    symbols: Symbols = None,
-    decoding: Decoding = None,
-    steps: Steps = None,
-    threads: Threads = None,
+    dataset: Path,
+    split: str | None,
+    predictions: Path | None,
+    normalise: bool,
+    as_json: bool,
+    report: Path | None,
+    **reading: Any,
 ) -> None:
     """Score a model, or another system's predictions, on a data set."""
     from unscrawl.data.datasets import Dataset
@@ -55,13 +55,11 @@ def evaluate(
         marked = [mark(outcome, literal) for outcome in outcomes]
         figures = {"tokens": "as given" if literal else "normalised"} | summary(marked)
     else:
-        recognizer = Recognizer.load(
-            model, symbols=symbols, decoding=decoding, steps=steps, threads=threads
-        )
+        recognizer = Recognizer.load(**reading)
         marked, speed = _read(samples, recognizer, recognizer.decoding)
         figures = {"tokens": "normalised", "decoding": recognizer.decoding} | summary(marked)
         figures["images_per_second"] = speed
-        if decoding is None and recognizer.decoding == "autoregressive":
+        if reading["decoding"] is None and recognizer.decoding == "autoregressive":
             alone, speed = _read(samples, recognizer, "mask-predict")
             figures["diffusion_alone"] = scores(alone) | {"images_per_second": speed}
     for name, problem in figures["problems"].items():

@@ -1,18 +1,27 @@
 """The options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+import click
 
-Model = Annotated[Path | None, Option(help="A model folder, instead of the bundled model.")]
-Symbols = Annotated[
-    str | None,
-    Option(help='Limit the alphabet: "crohme", or symbols separated by spaces or commas.'),
-]
-Decoding = Annotated[
-    str | None, Option(help="autoregressive, mask-predict or random. Default: the model's best.")
-]
-Steps = Annotated[int | None, Option(help="The most refinement steps of diffusion.")]
-Threads = Annotated[int | None, Option(help="Default: every core.")]
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
+PATH = click.Path(path_type=Path, readable=False)
+
+model = click.option("--model", type=PATH, help="A model folder, instead of the bundled model.")
+threads = click.option("--threads", type=int, help="Default: every core.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def reading(command: Callable) -> Callable:
+    """The arguments of `Recognizer.load`."""
+    symbols = 'Limit the alphabet: "crohme", or symbols separated by spaces or commas.'
+    decoding = "autoregressive, mask-predict or random. Default: the model's best."
+    for option in (
+        threads,
+        click.option("--steps", type=int, help="The most refinement steps of diffusion."),
+        click.option("--decoding", help=decoding),
+        click.option("--symbols", help=symbols),
+        model,
+    ):
+        command = option(command)
+    return command

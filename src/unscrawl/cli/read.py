@@ -6,12 +6,12 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
+from unscrawl.cli import options
 from unscrawl.cli.messages import complain, plain, progress_bar
-from unscrawl.cli.options import Decoding, Json, Model, Steps, Symbols, Threads
 from unscrawl.errors import InputError, LatexError, OptionError
 
 if TYPE_CHECKING:
@@ -25,33 +25,23 @@ _READABLE = re.compile(
 )
 
 
+@click.command()
+@click.argument("inputs", nargs=-1)
+@click.option("--format", default="latex", help="latex, mathml, typst or omml.")
+@options.as_json
+@click.option("--clipboard", is_flag=True, help="Read a picture from the clipboard.")
+@options.reading
 def read(
-    inputs: Annotated[
-        list[str] | None,
-        typer.Argument(
-            help="Pictures, PDFs, InkML, stroke JSON, folders, or - for standard input."
-        ),
-    ] = None,
-    format: Annotated[str, typer.Option(help="latex, mathml, typst or omml.")] = "latex",
-    as_json: Json = False,
-    clipboard: Annotated[bool, typer.Option("--clipboard", help="Read the clipboard.")] = False,
-    model: Model = None,
-    symbols: Symbols = None,
-    decoding: Decoding = None,
-    steps: Steps = None,
-    threads: Threads = None,
+    inputs: tuple[str, ...], format: str, as_json: bool, clipboard: bool, **reading: Any
 ) -> None:
-    """Read handwritten formulas."""
+    """Read pictures, PDFs, InkML, stroke JSON, folders, or - for standard input."""
     from unscrawl.latex.formats import writer
     from unscrawl.recognizer import Recognizer
 
     writer(format)
-    inputs = inputs or []
     if not (inputs or clipboard):
         raise OptionError("nothing to read: give a file, a folder, - or --clipboard")
-    recognizer = Recognizer.load(
-        model, symbols=symbols, decoding=decoding, steps=steps, threads=threads
-    )
+    recognizer = Recognizer.load(**reading)
     has_folder = any(map(os.path.isdir, inputs))
     several = has_folder or len(inputs) + clipboard > 1
     failed = False
@@ -61,7 +51,7 @@ def read(
         for count, outcome in enumerate(outcomes, 1):
             failed |= not _print(outcome, format, as_json, several)
             show(count / max(total, 1), f"{count:,} read")
-    raise typer.Exit(failed)
+    sys.exit(int(failed))
 
 
 def _print(outcome: "Result | InputError", format: str, as_json: bool, named: bool) -> bool:
@@ -86,7 +76,9 @@ def _print(outcome: "Result | InputError", format: str, as_json: bool, named: bo
     return True
 
 
-def _sources(inputs: list[str], clipboard: bool) -> Iterator[tuple[str, "Source | InputError"]]:
+def _sources(
+    inputs: tuple[str, ...], clipboard: bool
+) -> Iterator[tuple[str, "Source | InputError"]]:
     from unscrawl.inputs.sources import read_limited
 
     if clipboard:

@@ -1,24 +1,27 @@
 """`unscrawl serve`"""
 
-from typing import Annotated
+from pathlib import Path
 
-from typer import Option
+import click
 
+from unscrawl.cli import options
 from unscrawl.cli.messages import needs_extra
-from unscrawl.cli.options import Model, Threads
 
 
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes a free one.")
+@click.option("--host", default="127.0.0.1", help="Any address but loopback needs a key.")
+@click.option("--key", envvar="UNSCRAWL_KEY", default="", help="A secret that requests must carry.")
+@click.option("--allow-origin", multiple=True, help="A site whose pages may call the API.")
+@options.model
+@options.threads
 def serve(
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
-    host: Annotated[str, Option(help="Any address but loopback needs a key.")] = "127.0.0.1",
-    key: Annotated[
-        str | None, Option(envvar="UNSCRAWL_KEY", help="A secret that every request must carry.")
-    ] = None,
-    allow_origin: Annotated[
-        list[str] | None, Option(help="A site whose pages may call the API. May be repeated.")
-    ] = None,
-    model: Model = None,
-    threads: Threads = None,
+    port: int,
+    host: str,
+    key: str,
+    allow_origin: tuple[str, ...],
+    model: Path | None,
+    threads: int | None,
 ) -> None:
     """Serve the drawing page and the HTTP API."""
     with needs_extra("serve"):
@@ -26,5 +29,5 @@ def serve(
         from unscrawl.server.guard import Access
     from unscrawl.recognizer import Recognizer
 
-    access = Access(key or "", tuple(origin.rstrip("/") for origin in allow_origin or ()))
+    access = Access(key, tuple(origin.rstrip("/") for origin in allow_origin))
     run(Recognizer.load(model, threads=threads), host, port, access)

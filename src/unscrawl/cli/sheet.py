@@ -2,21 +2,21 @@
 
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+import click
 
+from unscrawl.cli import options
 from unscrawl.cli.messages import needs_extra
 
 _WIDTH, _GAP = 1600, 6
 
 
-def sheet(
-    recipe: Annotated[Path, Argument(help="A TOML recipe.")],
-    output: Annotated[Path, Argument(help="The PNG file to write.")],
-    count: Annotated[int, Option(min=1, max=500, help="Examples from each source.")] = 24,
-    seed: Annotated[int, Option(min=0)] = 0,
-) -> None:
+@click.command()
+@click.argument("recipe", type=options.PATH)
+@click.argument("output", type=options.PATH)
+@click.option("--count", type=click.IntRange(1, 500), default=24, help="Pictures from each source.")
+@click.option("--seed", type=click.IntRange(0), default=0)
+def sheet(recipe: Path, output: Path, count: int, seed: int) -> None:
     """Draw a sheet of a recipe's training pictures, real and synthetic, a band for each source."""
     from PIL import Image, ImageDraw
 

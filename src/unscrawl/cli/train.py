@@ -5,10 +5,10 @@ import os
 import sys
 import time
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument
+import click
 
+from unscrawl.cli import options
 from unscrawl.cli.messages import needs_extra, plain, progress_bar
 
 _SECONDS_BETWEEN_LINES = 60
@@ -19,10 +19,10 @@ class _ToStandardError(logging.Handler):
         print(plain(record.getMessage()), file=sys.stderr, flush=True)
 
 
-def train(
-    recipes: Annotated[list[Path], Argument(help="TOML recipes, run one after the other.")],
-) -> None:
-    """Train from scratch or from a model, resume a run, or fine-tune with IMPO."""
+@click.command()
+@click.argument("recipes", nargs=-1, required=True, type=options.PATH)
+def train(recipes: tuple[Path, ...]) -> None:
+    """Run TOML recipes in turn: from scratch, resumed, from a model, or with IMPO."""
     with needs_extra("train"):
         from unscrawl.training import run
         from unscrawl.training.recipe import Recipe

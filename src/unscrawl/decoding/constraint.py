@@ -1,7 +1,6 @@
 """The likeliest tokens that obey the grammar."""
 
 from heapq import nlargest
-from itertools import islice
 
 import numpy as np
 
@@ -12,8 +11,9 @@ from unscrawl.latex.vocabulary import Vocabulary
 
 _LEFT_OPEN = -5.0
 """The price of ending with a group still open, which the printer then has to close."""
-_BEAM, _SYMBOLS_TRIED, _MODIFIERS_KEPT = 6, 3, 3
-_HOPELESS = 9.0
+_BEAM, _SYMBOLS_TRIED = 6, 3
+_HOPELESS = 7.0
+"""How far behind the best a path may fall."""
 
 _Path = tuple[float, tuple[tuple[int, int], ...]]
 
@@ -33,29 +33,31 @@ def _search(prediction: Prediction, vocabulary: Vocabulary) -> tuple:
     best: _Path = (-np.inf, ())
     # Ending early also gives up the later positions, which the model may well want to fill.
     ending = np.append(prediction.symbols[::-1, 0].cumsum()[::-1], 0).tolist()
-    likeliest = np.argsort(-prediction.symbols[:, 1:], 1)[:, :_SYMBOLS_TRIED] + 1
-    choices: list[list[int]] = [*likeliest.tolist(), []]
-    for position, symbols in enumerate(choices):
+    symbols = [_ranked(scores, 1, _SYMBOLS_TRIED) for scores in prediction.symbols]
+    modifiers = [_ranked(scores, 0, None) for scores in prediction.modifiers]
+    for position, end in enumerate(ending):
         for state, (score, path) in paths.items():
-            price = 0 if is_complete(state) else _LEFT_OPEN
-            best = max(best, (score + ending[position] + price, path))
-        if not symbols:
+            best = max(best, (score + end + (0 if is_complete(state) else _LEFT_OPEN), path))
+        if position == len(symbols):
             break
-        symbol_scores = prediction.symbols[position]
-        modifier_scores = prediction.modifiers[position].tolist()
-        modifiers = sorted(range(len(modifier_scores)), key=lambda m: -modifier_scores[m])
         following: dict[State, _Path] = {}
-        for symbol in symbols:
-            if following and symbol_scores[symbol] < symbol_scores[symbols[0]] - _HOPELESS:
-                break
-            name = vocabulary.symbols[symbol]
-            for state, (score, path) in paths.items():
-                moves = (
-                    (m, advance(state, Token(name, vocabulary.modifiers[m]))) for m in modifiers
-                )
-                for modifier, after in islice(((m, s) for m, s in moves if s), _MODIFIERS_KEPT):
-                    total = score + float(symbol_scores[symbol]) + modifier_scores[modifier]
-                    if after not in following or total > following[after][0]:
+        floor = best[0]
+        for state, (score, path) in paths.items():
+            for symbol_score, symbol in symbols[position]:
+                for modifier_score, modifier in modifiers[position]:
+                    total = score + symbol_score + modifier_score
+                    if total < floor:
+                        break
+                    token = Token(vocabulary.symbols[symbol], vocabulary.modifiers[modifier])
+                    after = advance(state, token)
+                    if after and (after not in following or total > following[after][0]):
                         following[after] = total, (*path, (symbol, modifier))
+                        floor = max(floor, total - _HOPELESS)
         paths = dict(nlargest(_BEAM, following.items(), key=lambda item: item[1][0]))
     return best[1]
+
+
+def _ranked(scores: np.ndarray, first: int, most: int | None) -> list[tuple[float, int]]:
+    """The best (score, class) pairs among the classes from `first` on."""
+    order = np.argsort(-scores[first:])[:most] + first
+    return list(zip(scores[order].tolist(), order.tolist(), strict=True))

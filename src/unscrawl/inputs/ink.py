@@ -1,6 +1,7 @@
 """Pen strokes, and how they are drawn."""
 
 from collections.abc import Iterable, Sequence
+from statistics import median
 from typing import Any
 
 import cv2
@@ -54,8 +55,10 @@ def typical_height(strokes: Sequence[np.ndarray]) -> float:
     """The median height of the strokes that are neither bars nor dots."""
     sizes = np.array([np.ptp(stroke, axis=0) for stroke in strokes])
     longest = sizes.max(1)
-    upright = (sizes[:, 1] > 0.3 * sizes[:, 0]) & (longest > 0.2 * np.percentile(longest, 75))
-    return max(float(np.median(sizes[upright, 1]) if upright.any() else longest.max()), 1e-9)
+    upright = (sizes[:, 1] > 0.3 * sizes[:, 0]) & (
+        longest > 0.2 * np.sort(longest)[3 * len(longest) // 4]
+    )
+    return max(float(median(sizes[upright, 1]) if upright.any() else longest.max()), 1e-9)
 
 
 def polylines(points: np.ndarray, ends: Sequence[int] | np.ndarray) -> list[np.ndarray]:

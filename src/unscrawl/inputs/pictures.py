@@ -1,7 +1,6 @@
 """Image files, PIL images and arrays, as upright grey pixels."""
 
 import io
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -40,7 +39,7 @@ def open_image(data: bytes) -> Image.Image:
 
         pillow_heif.register_heif_opener()
         formats = [*formats, "HEIF"]
-    with decoding(), warnings.catch_warnings(action="ignore"):
+    with decoding():
         return Image.open(io.BytesIO(data), formats=formats)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from statistics import median
 
 import cv2
 import numpy as np
@@ -127,12 +128,12 @@ def _glyph_height(blots: np.ndarray) -> float:
     width, height, area = blots[:, 2:].T
     upright = height > 0.25 * width
     if not upright.any():
-        return max(float(height.max()), min(0.8 * float(np.median(width)), 5.0 * height.max()))
+        return max(float(height.max()), min(0.8 * median(width.tolist()), 5.0 * height.max()))
     height, area = height[upright], area[upright]
     order = np.argsort(height)
     weights = np.cumsum(np.sqrt(area[order]))
     usual = height[order][np.searchsorted(weights, 0.6 * weights[-1])]
-    return float(np.median(height[height > 0.4 * usual]))
+    return float(median(height[height > 0.4 * usual].tolist()))
 
 
 def _bounds(blots: np.ndarray, glyph_height: float) -> list[int]:

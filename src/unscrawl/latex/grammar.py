@@ -1,7 +1,7 @@
 """Which tokens may come next, so that a sequence always spells a formula."""
 
 from collections.abc import Iterable
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ MAX_COLUMNS = 10
 """The most that amsmath's matrices take."""
 
 
-class _Last(Enum):
+class _Last(IntEnum):
     """What the last atom of a row still needs or can take."""
 
     NOTHING = auto()

@@ -8,10 +8,12 @@ from pathlib import Path
 import uvicorn
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from unscrawl.errors import OptionError
 from unscrawl.recognizer import Recognizer
+from unscrawl.rendering.typeface import font_file
 from unscrawl.server import api, mathpix
 from unscrawl.server.guard import Access, Guard, is_loopback
 from unscrawl.server.work import Workers
@@ -23,6 +25,8 @@ def create_app(recognizer: Recognizer, access: Access) -> FastAPI:
     app.state.workers = Workers(recognizer)
     api.install(app)
     app.include_router(mathpix.router)
+    # Phones seldom have a font that can stretch roots and brackets.
+    app.get("/math.ttf", include_in_schema=False)(lambda: FileResponse(font_file()))
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "page", html=True))
     app.add_middleware(Guard, access=access)
     app.add_middleware(

@@ -16,7 +16,8 @@ MAX_REQUESTS = 64
 MAX_UPLOAD_SECONDS = 60
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; connect-src 'self'; "
-    "img-src 'self' blob: data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
+    "font-src 'self'; img-src 'self' blob: data:; "
+    "frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
 )
 
 # Starlette would write a large upload to a temporary file.

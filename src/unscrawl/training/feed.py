@@ -8,8 +8,8 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from unscrawl.data.examples import Example
 from unscrawl.data.stream import Mixture
-from unscrawl.model_folder import Manifest
 from unscrawl.inputs.limits import MAX_GLYPHS
+from unscrawl.model_folder import Manifest
 from unscrawl.training.batches import Batch, collate, grouped
 from unscrawl.training.recipe import Recipe
 

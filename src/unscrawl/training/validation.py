@@ -12,7 +12,7 @@ from unscrawl.inputs.sources import only_page
 from unscrawl.model_folder import Manifest
 from unscrawl.network.graphs import TorchRuntime
 from unscrawl.network.model import Network
-from unscrawl.reading import Reader
+from unscrawl.reading.reader import Reader
 from unscrawl.training.cluster import Cluster
 from unscrawl.training.recipe import Validation
 

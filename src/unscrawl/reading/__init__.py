@@ -1,0 +1,1 @@
+"""From the writing in a picture to a result, with any runtime."""

@@ -1,0 +1,124 @@
+"""A reading as a result: confidences, boxes, alternatives and drafts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
+
+import numpy as np
+
+from unscrawl.decoding.protocol import Encoding
+from unscrawl.decoding.samplers import Draft
+from unscrawl.errors import NoHandwritingError
+from unscrawl.inputs.frame import Frame
+from unscrawl.latex.sat import STRUCTURE, Token, detokenize
+from unscrawl.latex.symbols import ARGUMENTS, FUNCTIONS
+from unscrawl.model_folder import Manifest
+from unscrawl.result import Alternative, Result, Symbol
+
+_MASKED = r"\square"
+_ALTERNATIVES, _WORTH_OFFERING = 3, 0.01
+
+
+@dataclass(frozen=True)
+class Look:
+    """The reading of one scaled copy of the writing."""
+
+    encoding: Encoding
+    frame: Frame
+    drafts: list[Draft]
+
+    @cached_property
+    def symbol_probabilities(self) -> np.ndarray:
+        """The last step alone would be too sure, having been shown its own answer."""
+        first, last = self.drafts[0].prediction, self.drafts[-1].prediction
+        return (np.exp(first.symbols) + np.exp(last.symbols)) / 2
+
+    @cached_property
+    def probability(self) -> float:
+        tokens = self.drafts[-1].tokens
+        first, last = (np.exp(self.drafts[n].prediction.of(tokens)) for n in (0, -1))
+        return float(((first + last) / 2).prod() * np.exp(self.encoding.certainty.sum()))
+
+
+def result_of(look: Look, manifest: Manifest, alphabet: frozenset[str] | None) -> Result:
+    vocabulary = manifest.vocabulary
+    drafts = [tuple(vocabulary.decode(draft.tokens)) for draft in look.drafts]
+    tokens = drafts[-1]
+    formula = detokenize(_spelt(tokens, alphabet))
+    if not formula:
+        raise NoHandwritingError
+    confidence = float(manifest.formula_calibration(look.probability))
+    symbols = _symbols(look, manifest, tokens)
+    swaps = [
+        (a.confidence / s.confidence, s.position, a.latex) for s in symbols for a in s.alternatives
+    ]
+    best = sorted(swaps, reverse=True)[:_ALTERNATIVES]
+    # The alternatives share no more than the chance that the answer itself leaves over.
+    share = min(confidence, (1 - confidence) / (sum(odds for odds, _, _ in best) + 1e-9))
+    rivals = []
+    for odds, at, symbol in best:
+        swapped = (*tokens[:at], Token(symbol, tokens[at].modifier), *tokens[at + 1 :])
+        rivals.append((_spelt(swapped, alphabet), round(min(odds, 1) * share, 4)))
+    steps = [(Token(_MASKED),) * len(drafts[0])]
+    steps += [
+        _shown(spelt, draft.open) for spelt, draft in zip(drafts[:-1], look.drafts, strict=False)
+    ]
+    return Result(formula, round(confidence, 4), symbols, tuple(rivals), tuple(steps))
+
+
+def _symbols(look: Look, manifest: Manifest, tokens: tuple[Token, ...]) -> tuple[Symbol, ...]:
+    names, at = manifest.vocabulary.symbols, np.arange(len(tokens))
+    probabilities = look.symbol_probabilities[at]
+    raw = probabilities[at, look.drafts[-1].tokens[at, 0]]
+    glyph = np.abs(look.encoding.positions - at[:, None]).argmin(1)
+    confidences = manifest.symbol_calibration(raw * np.exp(look.encoding.certainty[glyph]))
+    corners = look.frame.undo(look.encoding.boxes[glyph].reshape(-1, 2, 2).astype(float))
+    # Six figures, since the coordinates of ink come at any magnitude.
+    boxes = [
+        [float(f"{v:.6g}") for v in box] for box in np.sort(corners, 1).reshape(-1, 4).tolist()
+    ]
+
+    others: dict[int, list[Alternative]] = {}
+    for position, number in np.argwhere(probabilities > _WORTH_OFFERING).tolist():
+        if _interchangeable(names[number], tokens[position].symbol):
+            share = probabilities[position, number] / max(1 - raw[position], _WORTH_OFFERING)
+            chance = round(float(share * (1 - confidences[position])), 4)
+            others.setdefault(position, []).append(Alternative(names[number], chance))
+    return tuple(
+        Symbol(
+            token.symbol,
+            max(round(float(confidences[n]), 4), 1e-4),
+            tuple(boxes[n]),  # type: ignore[arg-type]
+            n,
+            tuple(sorted(others.get(n, ()), key=lambda a: -a.confidence)[:_ALTERNATIVES]),
+        )
+        for n, token in enumerate(tokens)
+        if token.symbol not in STRUCTURE
+    )
+
+
+def _shown(tokens: tuple[Token, ...], masked: np.ndarray | None) -> tuple[Token, ...]:
+    return tuple(
+        Token(_MASKED, token.modifier)
+        if hidden and _interchangeable(_MASKED, token.symbol)
+        else token
+        for token, hidden in zip(tokens, repeat(False) if masked is None else masked, strict=False)
+    )
+
+
+def _interchangeable(other: str, symbol: str) -> bool:
+    """Whether `other` can take the place of `symbol` and leave the formula's structure alone."""
+    fixed = other in (symbol, "") or {symbol, other} & {r"\sqrt", *STRUCTURE}
+    return not fixed and ARGUMENTS.get(other) == ARGUMENTS.get(symbol)
+
+
+def _spelt(tokens: tuple[Token, ...], alphabet: frozenset[str] | None) -> tuple[Token, ...]:
+    """A function whose name is not in the alphabet is spelt out in letters."""
+    spelt: list[Token] = []
+    for symbol, modifier in tokens:
+        if alphabet and symbol in FUNCTIONS and symbol not in alphabet:
+            opener = modifier.rstrip("}")
+            spelt += [Token(symbol[1], opener), *map(Token, symbol[2:-1])]
+            symbol, modifier = symbol[-1], modifier.removeprefix(opener)
+        spelt.append(Token(symbol, modifier))
+    return tuple(spelt)
