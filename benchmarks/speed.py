@@ -168,7 +168,7 @@ class Benchmark:
                 row(f"HTTP: {name}", timed(post, [content] * 20)[0])
 
     def load(self):
-        """5,000 requests from 16 clients, a tenth malformed. Each answer must be its own picture's."""
+        """5,000 requests from 16 clients, a tenth malformed. Each answer must be the right one."""
         expected = [result.latex for result in unscrawl.Recognizer.load().read_many(self.files)]
 
         def ask(post, number):
@@ -202,7 +202,8 @@ class Benchmark:
 
         script = """() => { window.delays = []; let lifted;
             addEventListener("pointerup", () => (lifted = performance.now()), true);
-            new MutationObserver(() => requestAnimationFrame(() => delays.push(performance.now() - lifted)))
+            const note = () => delays.push(performance.now() - lifted);
+            new MutationObserver(() => requestAnimationFrame(note))
                 .observe(document.getElementById("typeset"), { childList: true }) }"""
         with self.server(), sync_playwright() as playwright:
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()

@@ -1,4 +1,4 @@
-"""How well each symbol outside CROHME is read, in formulas written with glyphs kept out of training.
+"""How well each symbol outside CROHME is read, in formulas made of glyphs kept out of training.
 
     python benchmarks/symbols.py DATA [--each 20]
 

@@ -118,7 +118,7 @@ class Recognizer:
 
     @property
     def decoding(self) -> str:
-        return self.options.decoding or self.folder.manifest.decoding
+        return self.options.method(self.folder.manifest.decoding)
 
     def _run(self, jobs: Iterator["_Job"]) -> Iterator[Result | InputError]:
         """Each picture runs by itself, so that no neighbour in a batch can change its answer."""

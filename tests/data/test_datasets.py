@@ -23,6 +23,9 @@ ROWS = [("a é.png", "f(x,y);1"), ("sub/b.png", r"\frac{1}{2}")]
         ),
         ("labels.csv", 'name,latex\r\na é.png,"f(x,y);1"\r\nsub/b.png,\\frac{1}{2}\r\n,\r\n'),
         ("labels.csv", 'sep=;\r\na é.png;"f(x,y);1";\r\nsub/b.png;\\frac{1}{2};\r\n'),
+        ("labels.txt", 'Title\na é.png,"f(x,y);1"\nsub/b.png,\\frac{1}{2}\n```\n'),
+        ("labels.tsv", "f(x,y);1\ta é.png\tchecked\n\\frac{1}{2}\tsub/b.png\n"),
+        ("labels.csv", 'file,by,latex\na é.png,me,"f(x,y);1"\nsub/b.png,,\\frac{1}{2}\n'),
         ("labels.csv", 'latex,file\n"f(x,y);1",a é.png\n\\frac{1}{2},sub/b.png\n'),
         (
             "test.jsonl",

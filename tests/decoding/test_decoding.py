@@ -56,15 +56,28 @@ def test_the_constraint_mends_a_brace_where_that_costs_least():
     assert spelt(grammatical(prediction, VOCABULARY)) == r"\frac{x2}{2}"
 
 
-@pytest.mark.parametrize("method", ["mask-predict", "random"])
-def test_diffusion_masks_less_each_step_and_stops_once_stable(method):
+def test_mask_predict_masks_only_the_doubtful_and_settles_the_surest_first():
+    target, seen = padded("x2x2"), []
+
+    def step(tokens, causal):
+        seen.append(np.flatnonzero(tokens[:, 0] == MASK).tolist())
+        prediction = favouring(target)
+        prediction.symbols[[1, 3], VOCABULARY.symbol_ids["2"]] = np.log([0.5, 0.7])
+        return prediction
+
+    *_, answer = METHODS["mask-predict"](Task(step, len(target), VOCABULARY, 10))
+    assert spelt(answer.tokens) == "x2x2"
+    assert seen == [[0, 1, 2, 3, 4, 5], [1], []]
+
+
+def test_random_remasking_masks_less_each_step_and_stops_once_stable():
     target, seen = padded("x2" * 20), []
 
     def step(tokens, causal):
         seen.append((tokens == MASK).mean())
         return favouring(target)
 
-    *_, answer = METHODS[method](Task(step, len(target), VOCABULARY, 4))
+    *_, answer = METHODS["random"](Task(step, len(target), VOCABULARY, 4))
     assert spelt(answer.tokens) == "x2" * 20
     assert seen == pytest.approx([1, 0.75, 0.5], abs=0.12)
 

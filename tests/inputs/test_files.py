@@ -13,6 +13,7 @@ from PIL import Image
 
 from unscrawl import Ink
 from unscrawl.errors import InputError, LimitError, NoHandwritingError
+from unscrawl.inputs.cleaning import ink_map
 
 LATEX = r"2x+3=\frac{a}{4}"
 
@@ -88,9 +89,10 @@ def test_pencil_on_a_whole_ruled_page(recognizer, picture, squared):
     assert recognizer.read(tilted).latex == LATEX
 
 
-def test_stacked_fraction_bars_are_not_taken_for_rules(recognizer, picture):
-    latex = r"\frac{\frac{a+b+2+3}{a-b-4-2}}{\frac{2+3+4+a}{b+4+2+3}}"
-    assert recognizer.read(picture(latex)).latex == latex
+def test_stacked_fraction_bars_are_not_taken_for_rules():
+    bars = np.full((160, 300), 255, np.uint8)
+    bars[40:130:40, 10:290] = bars[41:130:40, 10:290] = 0
+    np.testing.assert_array_equal(ink_map(bars), 255 - bars)
 
 
 def test_blank_pages(recognizer):

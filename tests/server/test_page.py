@@ -125,17 +125,21 @@ def test_paste_and_drop(visit, labelled, event):
     expect(page.locator("#latex")).to_have_value("2x+3=4")
 
 
-def test_pinning_an_alternative_by_keyboard(visit):
+def test_pinning_an_alternative_by_keyboard(visit, labelled):
+    def with_a_doubt(route):
+        answer = route.fetch(post_data=(labelled / "0.png").read_bytes()).json()
+        doubt = {"confidence": 0.5, "alternatives": [{"latex": "z", "confidence": 0.4}]}
+        answer["symbols"] = [answer["symbols"][0] | doubt]
+        route.fulfill(json=answer)
+
     page = visit()
-    turn = np.linspace(0, 6.4, 24)
-    drag(page, np.stack([400 + 30 * np.cos(turn), 250 + 32 * np.sin(turn)], 1))  # 0, o or O?
+    page.route("**/api/read*", with_a_doubt, times=1)
+    page.locator("#file").set_input_files(labelled / "0.png")
     expect(page.locator("#marks rect")).to_have_count(1)
     page.locator("#doubts button").press("Enter")
-    other = page.locator("#choices button").nth(1).get_attribute("title")
-    assert page.locator("#latex").input_value() != other
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    expect(page.locator("#latex")).to_have_value(other)
+    expect(page.locator("#latex")).to_have_value("zx+3=4")
     expect(page.locator("#marks .pinned")).to_have_count(1)
 
 

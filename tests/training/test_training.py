@@ -7,6 +7,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -14,7 +15,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import unscrawl
 from unscrawl.data.stream import Source
 from unscrawl.errors import OptionError
+from unscrawl.model_folder import ModelFolder
+from unscrawl.network.graphs import TorchRuntime
+from unscrawl.runtime import OnnxRuntime
 from unscrawl.training.checkpoint import Checkpoint
+from unscrawl.training.export import build_network, stored_weights
 from unscrawl.training.recipe import Recipe
 from unscrawl.training.run import CHECKPOINT, train
 from unscrawl.training.supervised import _mutual_kl
@@ -73,13 +78,22 @@ def test_fine_tuning_the_bundled_model_learns_a_new_symbol_from_pictures(picture
 def test_the_papers_recipe_runs_at_reduced_size(labelled, tmp_path):
     paper = Recipe.load(RECIPES / "paper.toml")
     small = replace(paper.network, width=32, vit_layers=1, vit_heads=2, decoder_layers=2, length=12)
-    recipe = replace(
-        paper, output=tmp_path, data=(Source(dataset=labelled, augment=False),), validation=None,
-        network=small, preprocessing=replace(paper.preprocessing, square=32), dino=None, steps=3, workers=2,
-    )  # fmt: skip
-    recognizer = unscrawl.Recognizer.load(train(recipe))
-    assert all(value > 0 for value in curve(tmp_path, "train/mutual").values())
-    assert recognizer.read(labelled / "0.png", symbols="2 x").drafts
+    data, square = (
+        (Source(dataset=labelled, augment=False),),
+        replace(paper.preprocessing, square=32),
+    )
+    recipe = replace(paper, output=tmp_path, data=data, network=small, preprocessing=square)
+    recipe = replace(recipe, validation=None, dino=None, steps=3, workers=2)
+    folder = ModelFolder.open(train(recipe))
+    assert [value > 0 for value in curve(tmp_path, "train/mutual").values()] == [True] * 3
+
+    network = build_network(folder.manifest).eval()
+    network.load_grown(stored_weights(folder))
+    pixels, masked = np.eye(32, dtype=np.uint8) * 255, np.full((12, 2), -1)
+    runtimes = OnnxRuntime(folder, 1), TorchRuntime(network)
+    np.testing.assert_allclose(
+        *(r.encode(pixels).step(masked, False).symbols for r in runtimes), atol=1e-3
+    )
 
 
 def test_two_processes_match_one_on_the_same_batches(tiny_recipe):

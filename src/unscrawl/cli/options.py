@@ -18,7 +18,7 @@ def reading(command: Callable) -> Callable:
     decoding = "autoregressive, mask-predict or random. Default: the model's best."
     for option in (
         threads,
-        click.option("--steps", type=int, help="The most refinement steps of diffusion."),
+        click.option("--steps", type=int, help="Decode by diffusion, in at most this many steps."),
         click.option("--decoding", help=decoding),
         click.option("--symbols", help=symbols),
         model,

@@ -29,6 +29,8 @@ class Composition:
     """In a pupil's cramped hand."""
     rare: float = 0.1
     """With symbols put in that the bank has few glyphs of."""
+    varied: float = 0.5
+    """With some symbols exchanged for others of their kind."""
     common: float = 0.0
     """With such symbols taken out."""
 
@@ -101,5 +103,10 @@ class Composer:
                 return variation.with_rare(formula, rng)
             if choice > 1 - style.common:
                 formula = variation.in_common_symbols(formula, rng)
-            return variation.varied(formula, rng, rng.choice([0, 0, 0.1, 0.3]), same_shape=False)
+            return variation.varied(
+                formula,
+                rng,
+                rng.choice([0.1, 0.3]) * (rng.random() < style.varied),
+                same_shape=False,
+            )
         raise DatasetError("the glyphs at hand cannot write these formulas")

@@ -68,6 +68,14 @@ def distorted(
     ligature &= rng.random(len(ends)) < (0.08 if hurried else 0.015) * strength
     marks = np.array([placed.mark for placed in glyphs])[stroke_glyph]
 
+    ends, marks = ends[~ligature], marks[~ligature]
+    if hurried:  # Or between two glyphs.
+        last, first = points[starts[1:-1] - 1], points[starts[1:-1]]
+        linked = (np.linalg.norm(first - last, axis=1) < 0.8) & (rng.random(count - 1) < 0.07)
+        ends = np.append(ends, ends[-1] + 2 * np.arange(1, linked.sum() + 1))
+        marks = np.append(marks, np.array([placed.mark for placed in glyphs])[:-1][linked])
+        points = np.vstack([points, np.hstack([last, first])[linked].reshape(-1, 2)])
+
     width = max(np.ptp(points[:, 0]), 1)
     slant, stretch, tilt, bend = strength * rng.normal(size=4)
     x, y = points.T
@@ -75,4 +83,4 @@ def distorted(
         1, 3 / max(np.ptp(y), 1)
     )
     y = y + tilt * min(0.04, 0.35 / width) * x + 0.08 * bend * np.sin(x / 2.5 + 10 * slant)
-    return Strokes(np.stack([x, y], 1), ends[~ligature], marks[~ligature])
+    return Strokes(np.stack([x, y], 1), ends, marks)

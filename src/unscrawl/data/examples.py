@@ -51,7 +51,7 @@ def drawn_example(
     boxes = np.array([placed.box for placed in written.glyphs])
     unit /= ((boxes[:, :2] + boxes[:, 2:]).max(0) - boxes[:, :2].min(0)).sum()
     guess = writing.glyph_height / unit
-    zoom = guess / min(max(guess, 0.85), 1.15) if len(boxes) > 2 else 1.0
+    zoom = guess / min(max(guess, 0.82), 1.1 if other else 1.25) if len(boxes) > 2 else 1.0
     pixels, frame = writing.scaled(preprocessing, zoom * _zoom(rng), _margin(rng))
     tokens, marks = zip(*marked_tokens(written.formula), strict=True)
     return Example(pixels, list(tokens), _grounding(pixels, strokes.moved(frame), marks))
@@ -75,7 +75,7 @@ def pictured_example(
 
 
 def _zoom(rng: np.random.Generator) -> float:
-    return float(np.exp(rng.triangular(-0.3, 0, 0.25)))
+    return float(np.exp(rng.triangular(-0.27, 0, 0.24)))
 
 
 def _margin(rng: np.random.Generator) -> tuple[int, int]:

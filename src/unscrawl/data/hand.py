@@ -25,12 +25,12 @@ class Hand:
         self.writer = rng.choice(bank.writers)
         self.x_height = rng.uniform(0.55, 1.0 if cramped else 0.9)
         self.breadth = rng.lognormvariate(-0.14 if cramped else 0, 0.13)
-        self.gap = rng.uniform(-0.06, 0.24) if cramped else rng.uniform(0.1, 0.42)
+        self.gap = rng.uniform(0.02, 0.26) if cramped else rng.uniform(0.1, 0.42)
         self.operator_gap = rng.uniform(0, 0.12 if cramped else 0.35)
         self.operator_size = rng.uniform(0.8, 1.3)
         self.script_size = rng.uniform(0.45, 0.8)
         self.fraction_size = rng.uniform(0.6 if cramped else 0.72, 1.0)
-        self.clearance = rng.uniform(-0.14, 0.12) if cramped else 0.6 * self.gap
+        self.clearance = rng.uniform(-0.11, 0.12) if cramped else 0.6 * self.gap
         """Above and below a fraction bar, and between lines."""
         self.bracket_size = rng.uniform(0.7, 1.05) if cramped else rng.uniform(0.9, 1.25)
         self.rise = rng.uniform(-0.3, 0.15)
@@ -67,7 +67,12 @@ class Hand:
         if symbol == r"\prime":
             scale *= self.rng.uniform(0.5, 1.2)
         if flat:
-            width = widest * scale * self.breadth * self.rng.uniform(0.75, 1.25)
+            width = (
+                widest
+                * scale
+                * self.breadth
+                * self.rng.uniform(0.45 if self.cramped else 0.7, 1.25)
+            )
             height = min(width / glyph.aspect, (top - bottom) * scale)
         else:
             height = (top - bottom) * scale
@@ -76,4 +81,6 @@ class Hand:
                 height *= max((widest * scale / width) ** 0.5, 0.6)
                 width = widest * scale
         middle = -size * ((top + bottom) / 2 + self.noise(0.055))
+        if symbol == "." and self.rng.random() < (0.6 if self.cramped else 0.1):
+            middle -= size * self.rng.uniform(0, 0.35)
         return glyph, Box(0, middle - height / 2, width, height)

@@ -4,64 +4,78 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator
-from pathlib import PurePosixPath
+from itertools import dropwhile
 
 from unscrawl.errors import DatasetError
 
 _NAME_HEADINGS = {"name", "file", "filename", "file name", "file_name", "image", "path", "id"}
+_LATEX_HEADINGS = {"latex", "tex", "label", "formula", "truth", "prediction", "caption"}
 _TITLE_ROWS = 8
+_FILE_NAME = re.compile(r"\w\.[a-z]{3,5}$", re.IGNORECASE)
+_SEPARATOR = re.compile(
+    r'^(?:"[^"\n]*"|[^,;\t\n]*\.[a-zA-Z]{3,5} *|[^,;\s]*)([,;\t])', re.MULTILINE
+)
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
 def read_labels(data: bytes, file_name: str) -> list[tuple[str, str]]:
     """(name, LaTeX) pairs from text, TSV, CSV or JSON lines in UTF-8."""
     try:
-        text = data.decode("utf-8-sig")
+        text = io.StringIO(data.decode("utf-8-sig"), newline=None).read()
     except UnicodeDecodeError:
         raise DatasetError(f'{file_name}: not UTF-8 text; save it as "CSV UTF-8"') from None
-    reader = {".csv": _csv_rows, ".jsonl": _json_rows}.get(
-        PurePosixPath(file_name).suffix.lower(), _text_rows
-    )
     try:
-        rows = [(name.strip(), latex.strip()) for name, latex in reader(text)]
+        rows = _json_pairs(text) if file_name.lower().endswith(".jsonl") else _pairs(text)
+        return [(name.replace("\\", "/"), latex.strip()) for name, latex in rows if name]
     except (csv.Error, ValueError, KeyError, TypeError, AttributeError) as error:
         raise DatasetError(f"{file_name}: not a list of names and formulas ({error})") from None
-    for number, row in enumerate(rows[:_TITLE_ROWS]):
-        named = [cell.lower() in _NAME_HEADINGS for cell in row]
-        if any(named):
-            rows = [(a, b) if named[0] else (b, a) for a, b in rows[number + 1 :]]
-            break
-    return [(name.replace("\\", "/"), latex) for name, latex in rows if name]
 
 
-def _text_rows(text: str) -> Iterator[tuple[str, str]]:
-    separator = "\t" if "\t" in text else " "
-    for line in text.splitlines():
-        name, _, latex = line.strip(" ").partition(separator)
-        yield _unquoted(name), _unquoted(latex.strip())
+def _json_pairs(text: str) -> list[tuple[str, str]]:
+    records = map(json.loads, filter(str.strip, text.splitlines()))
+    return [(r["name"], r["tex"] if "tex" in r else r["latex"]) for r in records]
 
 
-def _unquoted(cell: str) -> str:
-    """Spreadsheets quote a tab-separated cell that holds a comma or a quotation mark."""
-    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
-
-
-def _csv_rows(text: str) -> Iterator[tuple[str, str]]:
+def _pairs(text: str) -> list[tuple[str, str]]:
     # A formula may hold any separator, but the first one on a line follows a name.
-    text = re.sub(r"\Asep=.\s+", "", text)
-    firsts = re.findall(r'^(?:"[^"]*"|[^,;\t\r\n]*)([,;\t])', text, re.MULTILINE)
-    separator = max(",;\t", key=firsts.count)
-    for number, row in enumerate(csv.reader(io.StringIO(text, None), delimiter=separator), 1):
-        if any(cell.strip() for cell in row[2:]):
+    firsts = _SEPARATOR.findall(text)
+    separator = "\t" if "\t" in text else max(",;", key=firsts.count) if firsts else " "
+    rows = [[cell.strip() for cell in row] for row in _cells(text, separator)]
+    start, name, latex, width = _layout(rows)
+    pairs = []
+    for number, row in enumerate(rows[start:], start + 1):
+        if separator != "\t" and any(row[width:]):
             raise ValueError(
-                f"line {number} has over two columns; quote a formula with {separator}"
+                f"line {number} has a column too many; quote a formula with {separator}"
             )
-        if row:
-            yield row[0], "".join(row[1:])
+        row += [""] * width
+        pairs.append((row[name], row[latex]))
+    # A title, a comment or a code fence is a line with no formula that names no file.
+    for _ in range(2):
+        pairs = list(dropwhile(lambda p: not p[1] and not _FILE_NAME.search(p[0]), pairs))[::-1]
+    return pairs
 
 
-def _json_rows(text: str) -> Iterator[tuple[str, str]]:
-    for line in filter(str.strip, text.splitlines()):
-        record = json.loads(line)
-        yield record["name"], record["tex"] if "tex" in record else record["latex"]
+def _cells(text: str, separator: str) -> list[list[str]]:
+    if separator == " ":
+        return [line.split(None, 1) for line in text.splitlines()]
+    if separator != "\t":
+        return list(csv.reader(io.StringIO(text), delimiter=separator))
+    # Only a cell that is quoted from end to end was quoted by a spreadsheet.
+    return [
+        [c[1:-1].replace('""', '"') if _QUOTED.fullmatch(c) else c for c in line.split("\t")]
+        for line in text.splitlines()
+    ]
+
+
+def _layout(rows: list[list[str]]) -> tuple[int, int, int, int]:
+    """The first row of data, the columns of the names and the formulas, and how many there are."""
+    for number, row in enumerate(rows[:_TITLE_ROWS]):
+        headings = [cell.lower() for cell in row]
+        names = [n for n, heading in enumerate(headings) if heading in _NAME_HEADINGS]
+        if names and len(row) > 1:
+            formulas = [n for n, heading in enumerate(headings) if heading in _LATEX_HEADINGS]
+            return number + 1, names[-1], formulas[0] if formulas else int(names[-1] == 0), len(row)
+    files = [sum(bool(_FILE_NAME.search(row[n])) for row in rows if len(row) > 1) for n in (0, 1)]
+    swapped = files[1] > max(files[0], len(rows) / 2)
+    return 0, int(swapped), int(not swapped), 2

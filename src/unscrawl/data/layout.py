@@ -64,7 +64,9 @@ class _Layout:
             spaced = atom.symbol in WORDS or (atom.symbol in SHAPES and SHAPES[atom.symbol].spaced)
             gap = hand.gap + hand.operator_gap * (spaced or was_spaced) * size + hand.noise(0.07)
             if atom.symbol in (".", ",", r"\cdot", r"\frac"):
-                gap = max(gap, 0.1)
+                gap = max(gap, 0.08)
+            elif hand.cramped and hand.rng.random() < 0.07:
+                gap = self.uniform(-0.15, 0)
             if hand.rng.random() < 0.015:
                 gap += self.uniform(0.3, 1.2)
             x = line.width + gap * size if line.glyphs else 0
@@ -176,7 +178,9 @@ class _Layout:
             - (0.5 * self.hand.clearance + self.uniform(0.12, 0.38)) * size
         )
         height = inside.bottom + self.uniform(-0.1, 0.25) * size - top
-        hook = self.uniform(0.4, 0.75) * size * (height / size) ** 0.5
+        hook = (
+            self.uniform(0.22 if self.hand.cramped else 0.4, 0.72) * size * (height / size) ** 0.5
+        )
         clear = (0.4 * self.hand.gap + self.uniform(0, 0.15)) * size
         width = hook + clear + max(inside.width + self.uniform(-0.15, 0.35) * size, 0.3 * size)
         sign = _Block.of(

@@ -25,7 +25,7 @@ def photographed(
 ) -> tuple[np.ndarray, Strokes]:
     """A photo, and the strokes in its pixels. `other` writes what else is on the page."""
     unit = rng.uniform(27, 44)
-    margins = unit * rng.exponential(0.22, (2, 2)) + 1
+    margins = unit * rng.exponential(0.22, (2, 2)) - 1
     strokes, shape = _framed(_in_perspective(strokes, rng), unit, margins)
     pen = int(rng.choice([1, 2, 3], p=[0.42, 0.54, 0.04]))
     ink = draw_strokes(strokes.points, strokes.ends, shape, pen).astype(np.float32) / 255
@@ -39,6 +39,12 @@ def photographed(
     for _ in range(rng.poisson(0.5)):
         speck = (int(rng.integers(shape[1])), int(rng.integers(shape[0])))
         cv2.circle(ink, speck, 1, (rng.uniform(0.1, 0.8),), -1)
+
+    if rng.random() < 0.12:  # Where the pen came to rest, or what is left of a neighbour.
+        x = rng.uniform(0, 0.15 * unit + margins[0, 0] / 2)
+        start = np.array([x if rng.random() < 0.5 else shape[1] - x, rng.uniform(0, shape[0])])
+        blot = start + rng.normal(0, 0.06 * unit, (3, 2))
+        ink = np.maximum(ink, draw_strokes(blot, np.array([3]), shape, pen) * np.float32(0.8 / 255))
 
     light = rng.uniform(110, 250) * (1 - rng.uniform(0, 0.35) * _clouds(shape, 4 * unit, rng))
     photo = cv2.GaussianBlur(
@@ -57,7 +63,7 @@ def photographed(
 def _framed(strokes: Strokes, unit: float, margins: np.ndarray) -> tuple[Strokes, tuple[int, int]]:
     """`margins` holds (left, top) and (right, bottom), in pixels."""
     strokes = strokes.moved(Frame.of(unit, margins[0] - unit * strokes.points.min(0)))
-    width, height = (strokes.points.max(0) + margins[1] + 2).astype(int).tolist()
+    width, height = (strokes.points.max(0) + margins[1] + 4).astype(int).tolist()
     return strokes, (height, width)
 
 
@@ -79,7 +85,7 @@ def _scraps(
     """The edge of a neighbouring line, reaching into the picture from one side."""
     points = (line.points - line.points.min(0)) * unit
     size = points.max(0)
-    axis, side = int(rng.random() < 0.8), int(rng.integers(2))
+    axis, side = int(rng.random() < 0.7), int(rng.integers(2))
     shift = rng.uniform(-0.3, 0.7, 2) * shape[::-1] - size / 4
     reach = min(margins[side, axis] + rng.uniform(-0.1, 0.25) * unit, 0.5 * unit)
     shift[axis] = shape[1 - axis] - reach if side else reach - size[axis]

@@ -14,7 +14,7 @@ from unscrawl.latex.parser import lex
 from unscrawl.latex.symbols import CROHME, FUNCTIONS, SYNONYMS
 from unscrawl.latex.vocabulary import PADDING, Vocabulary
 
-MAX_STEPS = 200
+STEPS, MAX_STEPS = 10, 200
 _FORBIDDEN = -1e4
 
 
@@ -24,7 +24,7 @@ class Options:
     """The alphabet: "crohme", or symbols in a list or separated by spaces or commas."""
     decoding: str | None = None
     """One of `METHODS`, or None for the model's own choice."""
-    steps: int = 10
+    steps: int | None = None
     """The most refinement steps of diffusion."""
     seed: int = 0
     """For the masks of random re-masking."""
@@ -32,7 +32,7 @@ class Options:
     def __post_init__(self) -> None:
         if self.decoding is not None and self.decoding not in METHODS:
             raise OptionError(f"decoding must be one of {', '.join(METHODS)}")
-        if not 1 <= self.steps <= MAX_STEPS:
+        if self.steps is not None and not 1 <= self.steps <= MAX_STEPS:
             raise OptionError(f"steps must be from 1 to {MAX_STEPS}")
         if self.symbols is not None:
             object.__setattr__(self, "symbols", _alphabet(self.symbols))
@@ -46,6 +46,12 @@ class Options:
         """A copy with those that are not None."""
         given: dict[str, Any] = {"symbols": symbols, "decoding": decoding, "steps": steps}
         return replace(self, **{name: v for name, v in given.items() if v is not None})
+
+    def method(self, default: str) -> str:
+        """Asking for a number of steps asks for diffusion."""
+        return self.decoding or (
+            "mask-predict" if self.steps and default == "autoregressive" else default
+        )
 
     def alphabet(self) -> frozenset[str] | None:
         return self.symbols if isinstance(self.symbols, frozenset) else None

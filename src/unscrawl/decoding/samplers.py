@@ -10,6 +10,9 @@ from unscrawl.decoding.constraint import grammatical
 from unscrawl.decoding.protocol import Prediction, Step
 from unscrawl.latex.vocabulary import MASK, Vocabulary
 
+_STABLE_STEPS = 2
+_SURE = 0.9
+
 
 class Draft(NamedTuple):
     tokens: np.ndarray
@@ -37,33 +40,36 @@ class Task:
         return Draft(grammatical(prediction, self.vocabulary), prediction)
 
 
-def _diffuse(task: Task, remask: Callable[[Draft, float], np.ndarray]) -> Iterator[Draft]:
-    """Predict everything, mask a shrinking share again, and stop once the answer holds still."""
+def random_remasking(task: Task) -> Iterator[Draft]:
+    """The paper's sampler. Its masks are seeded, so a picture always gets the same answer."""
+    rng = np.random.default_rng(task.seed)
     tokens, previous, unchanged = task.masked(), task.masked(), 0
     for left in reversed(range(task.steps)):
         draft = task.draft(task.step(tokens, False))
         unchanged = unchanged + 1 if np.array_equal(draft.tokens, previous) else 0
-        if unchanged == 2 or not left:
-            yield draft
-            return
-        again = remask(draft, left / task.steps)
+        if unchanged == _STABLE_STEPS or not left:
+            break
+        again = rng.random(tokens.shape) < left / task.steps
         yield draft._replace(open=again[:, 0])
         previous, tokens = draft.tokens, np.where(again, MASK, draft.tokens)
-
-
-def random_remasking(task: Task) -> Iterator[Draft]:
-    """The paper's sampler. Its masks are seeded, so a picture always gets the same answer."""
-    rng = np.random.default_rng(task.seed)
-    return _diffuse(task, lambda draft, share: rng.random(draft.tokens.shape) < share)
+    yield draft
 
 
 def mask_predict(task: Task) -> Iterator[Draft]:
-    def least_confident(draft: Draft, share: float) -> np.ndarray:
+    """Keep what is sure and a share of the rest, and predict the least confident again."""
+    tokens = task.masked()
+    for left in reversed(range(task.steps)):
+        draft = task.draft(task.step(tokens, False))
         confidence = draft.prediction.of(draft.tokens)
-        ranks = confidence.ravel().argsort().argsort().reshape(confidence.shape)
-        return ranks < share * ranks.size
-
-    return _diffuse(task, least_confident)
+        # The decoder is always sure of a token that it was shown, so only masked ones are ranked.
+        again = (tokens == MASK) & (confidence < np.log(_SURE))
+        if not (left and again.any()):
+            break
+        surest = np.where(again, -confidence, np.inf).ravel().argsort()
+        again.flat[surest[: max(again.sum() // left, 1)]] = False
+        yield draft._replace(open=again[:, 0])
+        tokens = np.where(again, MASK, draft.tokens)
+    yield draft
 
 
 def autoregressive(task: Task) -> Iterator[Draft]:

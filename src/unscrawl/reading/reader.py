@@ -1,25 +1,23 @@
-"""Encode, look again if the scale was off, and decode."""
+"""Each group of lines in turn: encode, decode, and put the results together."""
 
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count, islice
-from statistics import median
 
-from unscrawl.decoding.options import Options, filtered
-from unscrawl.decoding.protocol import Encoding, Runtime
-from unscrawl.decoding.samplers import METHODS, Draft, Task
+from unscrawl.decoding.options import STEPS, Options, filtered
+from unscrawl.decoding.protocol import Runtime
+from unscrawl.decoding.samplers import METHODS, Task
 from unscrawl.errors import NoHandwritingError, TooMuchInkError
-from unscrawl.inputs.frame import Frame
-from unscrawl.inputs.limits import MAX_BLOCKS, MAX_GLYPHS
+from unscrawl.inputs.limits import MAX_BLOCKS
 from unscrawl.inputs.writing import Writing
 from unscrawl.model_folder import Manifest
 from unscrawl.reading.answers import Look, result_of
+from unscrawl.reading.glances import best_glance
 from unscrawl.reading.lines import stacked
 from unscrawl.result import Result
 
 _POSITIONS_A_BLOCK = 10_000
-_TRUSTED_SCALES = (0.72, 1.35)
 
 
 @dataclass(frozen=True)
@@ -42,32 +40,9 @@ class Reader:
         return results[0] if len(blocks) == 1 else stacked(results)
 
     def _look(self, writing: Writing, options: Options, pins: Mapping[int, str]) -> Look:
-        encoding, frame = self._encoded(writing, 1.0)
-        zoom = self._zoom_wanted(encoding)
-        if not _TRUSTED_SCALES[0] < zoom < _TRUSTED_SCALES[1]:
-            encoding, frame = self._encoded(writing, zoom)
-        return Look(encoding, frame, self._drafts(encoding, options, pins))
-
-    def _encoded(self, writing: Writing, zoom: float) -> tuple[Encoding, Frame]:
-        pixels, frame = writing.scaled(self.manifest.preprocessing, zoom)
-        encoding = self.runtime.encode(pixels)
-        if len(encoding.positions) == MAX_GLYPHS:  # The encoder may have left some out.
-            raise TooMuchInkError
-        return encoding, frame
-
-    def _zoom_wanted(self, encoding: Encoding) -> float:
-        """Touching or broken glyphs mislead the first guess at the scale; the boxes tell better."""
-        boxes = encoding.boxes[encoding.positions % 1 == 0]
-        width, height = (boxes[:, 2:] - boxes[:, :2]).T
-        upright = height[(height > 0.3 * width) & (height > 0.12 * height.max(initial=0))]
-        if len(upright) < 3:
-            return 1.0
-        return min(
-            max(self.manifest.preprocessing.glyph_height / median(upright.tolist()), 0.4), 2.5
-        )
-
-    def _drafts(self, encoding: Encoding, options: Options, pins: Mapping[int, str]) -> list[Draft]:
+        glance = best_glance(writing, self.runtime, self.manifest.preprocessing)
         vocabulary = self.manifest.vocabulary
-        step = filtered(encoding.step, vocabulary, options.alphabet(), pins)
-        method = METHODS[options.decoding or self.manifest.decoding]
-        return list(method(Task(step, encoding.length, vocabulary, options.steps, options.seed)))
+        step = filtered(glance.step, vocabulary, options.alphabet(), pins)
+        task = Task(step, glance.encoding.length, vocabulary, options.steps or STEPS, options.seed)
+        method = METHODS[options.method(self.manifest.decoding)]
+        return Look(glance.encoding, glance.frame, list(method(task)))

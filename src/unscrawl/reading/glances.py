@@ -1,0 +1,73 @@
+"""Finding the scale at which the encoder sees the writing best."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import median
+
+import numpy as np
+
+from unscrawl.decoding.protocol import Encoding, Prediction, Runtime
+from unscrawl.errors import TooMuchInkError
+from unscrawl.inputs.frame import Frame
+from unscrawl.inputs.limits import MAX_GLYPHS
+from unscrawl.inputs.writing import Preprocessing, Writing
+from unscrawl.latex.vocabulary import MASK
+
+_TRUSTED_SCALES = (0.72, 1.35)
+_DOUBTFUL = 0.3
+_LEAST_CHANGE = 1.15
+
+
+@dataclass(frozen=True)
+class Glance:
+    """One scaled copy of the writing, encoded."""
+
+    encoding: Encoding
+    frame: Frame
+
+    @cached_property
+    def _first(self) -> Prediction:
+        return self.encoding.step(np.full((self.encoding.length, 2), MASK), False)
+
+    def step(self, tokens: np.ndarray, causal: bool) -> Prediction:
+        """The encoding's step, without repeating the fully masked one."""
+        return (
+            self.encoding.step(tokens, causal) if causal or (tokens != MASK).any() else self._first
+        )
+
+    def sureness(self) -> float:
+        """It depends on no option, so that positions mean the same however they are decoded."""
+        return float(
+            np.exp(sum(s.max(1).sum() for s in self._first) + self.encoding.certainty.sum())
+        )
+
+    def glyph_height(self) -> float | None:
+        """The median height of the upright glyphs that were found, if there are enough."""
+        boxes = self.encoding.boxes[self.encoding.positions % 1 == 0]
+        width, height = (boxes[:, 2:] - boxes[:, :2]).T
+        upright = height[(height > 0.3 * width) & (height > 0.12 * height.max(initial=0))]
+        return median(upright.tolist()) if len(upright) >= 3 else None
+
+
+def best_glance(writing: Writing, runtime: Runtime, preprocessing: Preprocessing) -> Glance:
+    """A second glance is taken if the first was at the wrong scale or left much doubt."""
+
+    def glance(zoom: float) -> Glance:
+        pixels, frame = writing.scaled(preprocessing, zoom)
+        encoding = runtime.encode(pixels)
+        if len(encoding.positions) == MAX_GLYPHS:  # The encoder may have left some out.
+            raise TooMuchInkError
+        return Glance(encoding, frame)
+
+    first = glance(1.0)
+    # Touching or broken glyphs mislead the guess from blots of ink. The boxes tell better.
+    height = first.glyph_height()
+    if height is None:
+        return first
+    zoom = min(max(preprocessing.glyph_height / height, 0.4), 2.5)
+    if not _TRUSTED_SCALES[0] < zoom < _TRUSTED_SCALES[1]:
+        return glance(zoom)
+    if first.sureness() > _DOUBTFUL:
+        return first
+    zoom = zoom if zoom < 1 / _LEAST_CHANGE else max(zoom, _LEAST_CHANGE)
+    return max(first, glance(zoom), key=Glance.sureness)
