@@ -81,7 +81,7 @@ LOOK_ALIKES = pairs(r"""
 BORROWED = {
     symbol: tuple(donors.split())
     for symbol, donors in {
-        "D": r"\mathcal{D}", "J": r"\mathcal{J}", "K": r"\mathcal{K} \kappa", "O": "0 o",
+        "D": r"\mathcal{D}", "J": r"\mathcal{J}", "K": r"\mathcal{K}", "O": "0 o",
         "Q": r"\mathcal{Q}", "U": r"\cup u \mathcal{U}", "W": r"w \mathcal{W}",
         "Z": r"z \mathcal{Z}", "o": "0", r"\circ": "o", r"\cdot": ".", ".": r"\cdot",
         r"\cdots": r"\ldots", r"\ldots": r"\cdots", r"\Sigma": r"\sum", r"\prod": r"\Pi",

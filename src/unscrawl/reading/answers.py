@@ -1,7 +1,6 @@
 """A reading as a result: confidences, boxes, alternatives and drafts."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import repeat
 
 import numpy as np
@@ -27,13 +26,13 @@ class Look:
     frame: Frame
     drafts: list[Draft]
 
-    @cached_property
+    @property
     def symbol_probabilities(self) -> np.ndarray:
         """The last step alone would be too sure, having been shown its own answer."""
         first, last = self.drafts[0].prediction, self.drafts[-1].prediction
         return (np.exp(first.symbols) + np.exp(last.symbols)) / 2
 
-    @cached_property
+    @property
     def probability(self) -> float:
         tokens = self.drafts[-1].tokens
         first, last = (np.exp(self.drafts[n].prediction.of(tokens)) for n in (0, -1))

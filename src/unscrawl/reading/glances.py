@@ -1,7 +1,6 @@
 """Finding the scale at which the encoder sees the writing best."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from statistics import median
 
 import numpy as np
@@ -24,21 +23,19 @@ class Glance:
 
     encoding: Encoding
     frame: Frame
-
-    @cached_property
-    def _first(self) -> Prediction:
-        return self.encoding.step(np.full((self.encoding.length, 2), MASK), False)
+    first: Prediction
+    """The decoder's answer with everything masked."""
 
     def step(self, tokens: np.ndarray, causal: bool) -> Prediction:
         """The encoding's step, without repeating the fully masked one."""
         return (
-            self.encoding.step(tokens, causal) if causal or (tokens != MASK).any() else self._first
+            self.encoding.step(tokens, causal) if causal or (tokens != MASK).any() else self.first
         )
 
     def sureness(self) -> float:
         """It depends on no option, so that positions mean the same however they are decoded."""
         return float(
-            np.exp(sum(s.max(1).sum() for s in self._first) + self.encoding.certainty.sum())
+            np.exp(sum(s.max(1).sum() for s in self.first) + self.encoding.certainty.sum())
         )
 
     def glyph_height(self) -> float | None:
@@ -57,7 +54,7 @@ def best_glance(writing: Writing, runtime: Runtime, preprocessing: Preprocessing
         encoding = runtime.encode(pixels)
         if len(encoding.positions) == MAX_GLYPHS:  # The encoder may have left some out.
             raise TooMuchInkError
-        return Glance(encoding, frame)
+        return Glance(encoding, frame, encoding.step(np.full((encoding.length, 2), MASK), False))
 
     first = glance(1.0)
     # Touching or broken glyphs mislead the guess from blots of ink. The boxes tell better.

@@ -109,7 +109,11 @@ def prepared(recipe: Recipe, cluster: Cluster) -> tuple[Trainer, Mixture]:
     trainer = Trainer(recipe, manifest, _network(recipe, manifest, parent), cluster)
     if checkpoint:
         trainer.restore(checkpoint)
-        log.info("resuming from step %d", trainer.progress.step)
+        done = trainer.progress
+        if recipe.progress(done.step, done.seconds) < 1:
+            log.info("resuming from step %d", done.step)
+        else:
+            log.warning("%s is finished: to train more, raise its budget or change output", path)
     return trainer, mixture
 
 
