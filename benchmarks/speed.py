@@ -11,12 +11,14 @@ import base64
 import http.client
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -27,10 +29,13 @@ from PIL import Image, ImageOps
 
 import unscrawl
 from unscrawl.data.datasets import Dataset
+from unscrawl.decoding.options import Options
 from unscrawl.evaluation.outcomes import Outcome
 from unscrawl.evaluation.scores import mark
+from unscrawl.inputs.sources import only_page
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+RECIPE = EXAMPLES.parent / "recipes" / "continue.toml"
 UNSCRAWL = [sys.executable, "-m", "unscrawl"]
 
 
@@ -99,11 +104,11 @@ class Benchmark:
         self.points["peer"] = peer["mean_ms"], peer["exprate"]
 
     def python(self):
-        settings = {"default": {}, "autoregressive": {"decoding": "autoregressive"}}
+        settings = {"default": {}}
         for decoding, steps in (("mask-predict", 1), ("mask-predict", 10), ("random", 10)):
             settings[f"{decoding}, {steps} steps"] = {"decoding": decoding, "steps": steps}
         for name, options in settings.items():
-            recognizer = unscrawl.Recognizer.load(**options, symbols="crohme" if options else None)
+            recognizer = unscrawl.Recognizer.load(**options)
             recognizer.warm_up()
             times, results = timed(recognizer.read, self.files)
             right = [
@@ -196,8 +201,6 @@ class Benchmark:
 
     def page(self):
         """From the pen's lifting to the frame that shows the new answer."""
-        import shutil
-
         from playwright.sync_api import sync_playwright
 
         script = """() => { window.delays = []; let lifted;
@@ -222,6 +225,34 @@ class Benchmark:
                     time.sleep(0.05)
             row("Page: end of a stroke to the answer", page.evaluate("delays"))
 
+    def training(self):
+        """The recipe's synthesis and steps, in one process. Then the arithmetic of reading."""
+        import torch
+        from torch.utils.flop_counter import FlopCounterMode
+
+        from unscrawl.network.graphs import TorchRuntime
+        from unscrawl.reading.reader import Reader
+        from unscrawl.training.cluster import Cluster
+        from unscrawl.training.feed import Feed
+        from unscrawl.training.recipe import Recipe
+        from unscrawl.training.run import prepared
+
+        recipe = replace(Recipe.load(RECIPE), output=self.scratch, steps=12)
+        trainer, mixture = prepared(recipe, Cluster(0, 1, torch.device("cpu")))
+        reader = Reader(trainer.manifest, TorchRuntime(trainer.average))
+        with FlopCounterMode(display=False) as counter:
+            for sample in (chosen := self.samples[::20]):
+                reader.read(only_page(sample.content).writing(), Options(), {})
+        square = torch.rand(2000, 2000)
+        peak = 16 / timed(square.matmul, [square] * 8)[0].min() * 1000
+        note = f"{counter.get_total_flops() / len(chosen) / 1e9:.2f} GFLOP a picture; limit {peak:.0f} GFLOP/s"
+        print(f"| Arithmetic | | | | | {note} |")
+
+        row("Synthesis: one example", timed(next, [mixture.examples([0])] * 500)[0])
+        batches = list(islice(Feed(mixture, recipe, trainer.manifest, 0, 0).batches(), 12))
+        times = timed(lambda batch: trainer.step({0: batch}), batches)[0][2:]
+        row("Training: one step", times, pictures=np.mean([len(b.pixels) for b in batches[2:]]))
+
     def plot(self, path):
         from matplotlib import pyplot
 
@@ -234,7 +265,7 @@ class Benchmark:
 
 
 def main():
-    parts = ["python", "command_line", "http", "load", "page"]
+    parts = ["python", "command_line", "http", "load", "page", "training"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("images", type=Path)
     parser.add_argument("--peer")

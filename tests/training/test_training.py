@@ -1,6 +1,5 @@
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -96,27 +95,28 @@ def test_the_papers_recipe_runs_at_reduced_size(labelled, tmp_path):
     )
 
 
-def test_two_processes_match_one_on_the_same_batches(tiny_recipe):
-    """Each is stopped once it has saved its last step, to skip the slow export."""
+def test_two_processes_match_one_and_resume_alike(tiny_recipe):
+    torchrun = [
+        "torch.distributed.run",
+        "--standalone",
+        "--local-addr=127.0.0.1",
+        "--nproc-per-node=2",
+        "-m",
+    ]
     weights = []
-    for launcher in (
-        [],
-        [
-            "torch.distributed.run",
-            "--standalone",
-            "--local-addr=127.0.0.1",
-            "--nproc-per-node=2",
-            "-m",
-        ],
-    ):
-        recipe = tiny_recipe("steps = 4\nshards = 2")
+    for launcher in ([], torchrun):
+        recipe = tiny_recipe("steps = 2\nshards = 2")
+        saved = recipe.parent / "run" / CHECKPOINT
         command = [sys.executable, "-m", *launcher, "unscrawl", "train", recipe]
-        with subprocess.Popen(command, env=os.environ | {"OMP_NUM_THREADS": "1"}) as process:
-            while not (recipe.parent / "run" / CHECKPOINT).exists():
-                assert process.poll() is None
-                time.sleep(0.05)
-            process.send_signal(signal.SIGTERM)
-        weights.append(Checkpoint.load(recipe.parent / "run" / CHECKPOINT).parts["network"])
+        for steps in (2, 4):
+            recipe.write_text(recipe.read_text().replace("\nsteps = 2", f"\nsteps = {steps}"))
+            with subprocess.Popen(command, env=os.environ | {"OMP_NUM_THREADS": "1"}) as process:
+                while not (saved.exists() and Checkpoint.load(saved).progress.step == steps):
+                    assert process.poll() is None
+                    time.sleep(0.1)
+                time.sleep(0.5)
+                process.terminate()  # The export is slow, and tested elsewhere.
+        weights.append(Checkpoint.load(saved).parts["network"])
     for name, alone in weights[0].items():
         if "running" not in name and "tracked" not in name:
             torch.testing.assert_close(weights[1][name], alone, atol=1e-5, rtol=0)

@@ -12,7 +12,6 @@ from unscrawl.inputs.limits import MAX_GLYPHS
 from unscrawl.inputs.writing import Preprocessing, Writing
 from unscrawl.latex.vocabulary import MASK
 
-_TRUSTED_SCALES = (0.72, 1.35)
 _DOUBTFUL = 0.3
 _LEAST_CHANGE = 1.15
 
@@ -47,7 +46,7 @@ class Glance:
 
 
 def best_glance(writing: Writing, runtime: Runtime, preprocessing: Preprocessing) -> Glance:
-    """A second glance is taken if the first was at the wrong scale or left much doubt."""
+    """If the first glance leaves much doubt, the surer of it and one at another scale."""
 
     def glance(zoom: float) -> Glance:
         pixels, frame = writing.scaled(preprocessing, zoom)
@@ -57,14 +56,13 @@ def best_glance(writing: Writing, runtime: Runtime, preprocessing: Preprocessing
         return Glance(encoding, frame, encoding.step(np.full((encoding.length, 2), MASK), False))
 
     first = glance(1.0)
+    if preprocessing.square or first.sureness() > _DOUBTFUL:
+        return first
     # Touching or broken glyphs mislead the guess from blots of ink. The boxes tell better.
-    height = first.glyph_height()
-    if height is None:
-        return first
+    height = first.glyph_height() or preprocessing.glyph_height
     zoom = min(max(preprocessing.glyph_height / height, 0.4), 2.5)
-    if not _TRUSTED_SCALES[0] < zoom < _TRUSTED_SCALES[1]:
-        return glance(zoom)
-    if first.sureness() > _DOUBTFUL:
-        return first
     zoom = zoom if zoom < 1 / _LEAST_CHANGE else max(zoom, _LEAST_CHANGE)
-    return max(first, glance(zoom), key=Glance.sureness)
+    try:
+        return max(first, glance(zoom), key=Glance.sureness)
+    except TooMuchInkError:
+        return first
