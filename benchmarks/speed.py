@@ -106,7 +106,7 @@ class Benchmark:
     def python(self):
         settings = {"default": {}}
         for decoding, steps in (("mask-predict", 1), ("mask-predict", 10), ("random", 10)):
-            settings[f"{decoding}, {steps} steps"] = {"decoding": decoding, "steps": steps}
+            settings[f"{decoding}, steps {steps}"] = {"decoding": decoding, "steps": steps}
         for name, options in settings.items():
             recognizer = unscrawl.Recognizer.load(**options)
             recognizer.warm_up()
@@ -134,10 +134,11 @@ class Benchmark:
         for name in ("a small scan", "a 12-megapixel JPEG"):
             (self.scratch / "input").write_bytes(self.inputs[name])
             command(name, ["read", self.scratch / "input"], 7)
+        spread = [self.files[n] for n in np.linspace(0, len(self.files) - 1, 500, dtype=int)]
         for count in (500, 5000):
             folder = self.scratch / str(count)
             folder.mkdir()
-            for n, file in enumerate(islice(cycle(self.files), count)):
+            for n, file in enumerate(islice(cycle(spread), count)):
                 (folder / f"{n}{file.suffix}").write_bytes(file.read_bytes())
             command(f"a folder of {count:,}", ["read", folder], 1, count)
         command("`evaluate` the split", ["evaluate", self.images], 1, len(self.files))
@@ -245,8 +246,8 @@ class Benchmark:
                 reader.read(only_page(sample.content).writing(), Options(), {})
         square = torch.rand(2000, 2000)
         peak = 16 / timed(square.matmul, [square] * 8)[0].min() * 1000
-        note = f"{counter.get_total_flops() / len(chosen) / 1e9:.2f} GFLOP a picture; limit {peak:.0f} GFLOP/s"
-        print(f"| Arithmetic | | | | | {note} |")
+        work = counter.get_total_flops() / len(chosen) / 1e9
+        print(f"| Arithmetic | | | | | {work:.2f} GFLOP a picture; limit {peak:.0f} GFLOP/s |")
 
         row("Synthesis: one example", timed(next, [mixture.examples([0])] * 500)[0])
         batches = list(islice(Feed(mixture, recipe, trainer.manifest, 0, 0).batches(), 12))

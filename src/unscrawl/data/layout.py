@@ -92,10 +92,10 @@ class _Layout:
             shrink = self.uniform(-0.15, 0.45) * size
             for position in fences:
                 glyph, box, mark = nuclei[position].glyphs[0]
-                start = top + shrink + self.hand.noise(0.1)
-                height = max(bottom - shrink + self.hand.noise(0.1) - start, box.height)
+                upper = top + shrink + self.hand.noise(0.1)
+                height = max(bottom - shrink + self.hand.noise(0.1) - upper, box.height)
                 width = box.width * min(height / box.height, 4) ** 0.4
-                nuclei[position] = _Block.of(glyph, Box(0, start, width, height), mark)
+                nuclei[position] = _Block.of(glyph, Box(0, upper, width, height), mark)
 
     def nucleus(self, atom: Atom, size: float) -> _Block:
         if atom.symbol in SHAPES:
