@@ -1,7 +1,7 @@
 import base64
 import json
+import select
 import socket
-import time
 from contextlib import ExitStack
 
 import httpx
@@ -166,16 +166,11 @@ def test_limits_on_size_and_queue(client, png):
         )
         return connection
 
-    def status_becomes(code):
-        return any(
-            client.post("api/read", content=png).status_code == code or time.sleep(0.1)
-            for _ in range(50)
-        )
-
     with begun(MAX_BODY_BYTES + 1) as connection:
         assert b" 413 " in connection.recv(100)
     with ExitStack() as stack:
-        for _ in range(MAX_REQUESTS):
-            stack.enter_context(begun(10))
-        assert status_becomes(429)
-    assert status_becomes(200)
+        waiting = [stack.enter_context(begun(10)) for _ in range(MAX_REQUESTS + 1)]
+        [refused], _, _ = select.select(waiting, [], [], 30)
+        assert b" 429 " in refused.recv(100)
+    codes = (client.post("api/read", content=png).status_code for _ in range(500))
+    assert 200 in codes
