@@ -26,8 +26,6 @@ class Options:
     """One of `METHODS`, or None for the model's own choice."""
     steps: int | None = None
     """The most refinement steps of diffusion."""
-    seed: int = 0
-    """For the masks of random re-masking."""
 
     def __post_init__(self) -> None:
         if self.decoding is not None and self.decoding not in METHODS:

@@ -31,7 +31,6 @@ class Task:
     length: int
     vocabulary: Vocabulary
     steps: int
-    seed: int = 0
 
     def masked(self) -> np.ndarray:
         return np.full((self.length, 2), MASK)
@@ -42,7 +41,7 @@ class Task:
 
 def random_remasking(task: Task) -> Iterator[Draft]:
     """The paper's sampler. Its masks are seeded, so a picture always gets the same answer."""
-    rng = np.random.default_rng(task.seed)
+    rng = np.random.default_rng(0)
     tokens, previous, unchanged = task.masked(), task.masked(), 0
     for left in reversed(range(task.steps)):
         draft = task.draft(task.step(tokens, False))

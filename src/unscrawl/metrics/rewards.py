@@ -11,6 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from unscrawl.errors import LatexError
 from unscrawl.latex import Formula, to_tokens
 from unscrawl.metrics.ims import Matching, same_width
+from unscrawl.rendering import render
 
 Reward = Callable[[Formula, Formula], float]
 
@@ -32,9 +33,10 @@ def bleu(answer: Formula, truth: Formula) -> float:
     return brevity * math.prod(precisions) ** 0.25
 
 
-def ssim(answer: Formula, truth: Formula, matching: Matching = Matching()) -> float:  # noqa: B008
+def ssim(answer: Formula, truth: Formula) -> float:
     """The mean structural similarity of the renderings, in the usual 11-pixel Gaussian window."""
-    matching.score(truth, truth)
+    matching = Matching()
+    render(truth)  # A truth that cannot be rendered is an error, not a score of 0.
     try:
         x, y = (1 - p / 255 for p in same_width(matching.aligned(answer, truth)))
     except LatexError:

@@ -12,7 +12,8 @@ from unscrawl.network.glyphs import GlyphEncoder
 from unscrawl.network.layers import TokenHeads
 from unscrawl.network.vit import VisionTransformer
 
-_BY_VOCABULARY = ("heads.", "cell_symbol.", "decoder.symbol.", "decoder.modifier.")
+BY_VOCABULARY = ("heads.", "cell_symbol.", "decoder.symbol.", "decoder.modifier.")
+"""How the names begin of the weights that have a row for each symbol or modifier."""
 
 
 class Network(nn.Module):
@@ -38,6 +39,6 @@ class Network(nn.Module):
         if weights.keys() != state.keys():
             raise ModelError("the weights are of another kind of network")
         for name, tensor in weights.items():
-            (state[name][: len(tensor)] if name.startswith(_BY_VOCABULARY) else state[name]).copy_(
+            (state[name][: len(tensor)] if name.startswith(BY_VOCABULARY) else state[name]).copy_(
                 tensor
             )

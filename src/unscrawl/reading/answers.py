@@ -9,7 +9,7 @@ from unscrawl.decoding.protocol import Encoding
 from unscrawl.decoding.samplers import Draft
 from unscrawl.errors import NoHandwritingError
 from unscrawl.inputs.frame import Frame
-from unscrawl.latex.sat import STRUCTURE, Token, detokenize
+from unscrawl.latex.sat import STRUCTURE, Token, detokenize, split_modifier
 from unscrawl.latex.symbols import ARGUMENTS, FUNCTIONS
 from unscrawl.model_folder import Manifest
 from unscrawl.result import Alternative, Result, Symbol
@@ -116,8 +116,8 @@ def _spelt(tokens: tuple[Token, ...], alphabet: frozenset[str] | None) -> tuple[
     spelt: list[Token] = []
     for symbol, modifier in tokens:
         if alphabet and symbol in FUNCTIONS and symbol not in alphabet:
-            opener = modifier.rstrip("}")
+            opener, closes = split_modifier(modifier)
             spelt += [Token(symbol[1], opener), *map(Token, symbol[2:-1])]
-            symbol, modifier = symbol[-1], modifier.removeprefix(opener)
+            symbol, modifier = symbol[-1], "}" * closes
         spelt.append(Token(symbol, modifier))
     return tuple(spelt)

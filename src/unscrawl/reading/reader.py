@@ -43,6 +43,6 @@ class Reader:
         glance = best_glance(writing, self.runtime, self.manifest.preprocessing)
         vocabulary = self.manifest.vocabulary
         step = filtered(glance.step, vocabulary, options.alphabet(), pins)
-        task = Task(step, glance.encoding.length, vocabulary, options.steps or STEPS, options.seed)
+        task = Task(step, glance.encoding.length, vocabulary, options.steps or STEPS)
         method = METHODS[options.method(self.manifest.decoding)]
         return Look(glance.encoding, glance.frame, list(method(task)))

@@ -7,7 +7,8 @@ from typing import Any, Literal
 import torch
 from torch import Tensor, nn
 
-_OUTSIDE_MUON = ("heads.", "cell_symbol.", "decoder.symbol.", "decoder.modifier.")
+from unscrawl.network.model import BY_VOCABULARY
+
 _NARROWEST = 32
 
 
@@ -90,6 +91,6 @@ def optimisers(network: nn.Module, config: OptimiserConfig) -> list[torch.optim.
     matrices, rest = list[nn.Parameter](), list[nn.Parameter]()
     for name, parameter in network.named_parameters():
         wide = parameter.ndim > 1 and min(parameter.flatten(1).shape) >= _NARROWEST
-        (matrices if wide and not name.startswith(_OUTSIDE_MUON) else rest).append(parameter)
+        (matrices if wide and not name.startswith(BY_VOCABULARY) else rest).append(parameter)
     adamw = torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     return [Muon(matrices, config.weight_decay), adamw]
