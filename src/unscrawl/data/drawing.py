@@ -62,6 +62,9 @@ def distorted(
     points = (
         boxes[of, :2] + boxes[of, 2:] / 2 + offsets + strength * warp * np.minimum(longest, 1.3)
     )
+    if hurried or rng.random() < 0.3:
+        haste = strength * np.minimum(boxes[stroke_glyph, 2:].max(1), 1) * (1 if hurried else 0.6)
+        points = _scrawled(points, ends, haste, rng)
 
     # Now and then the pen stays down between two strokes of a glyph.
     ligature = np.append(stroke_glyph[1:] == stroke_glyph[:-1], False)
@@ -84,3 +87,19 @@ def distorted(
     )
     y = y + tilt * min(0.04, 0.35 / width) * x + 0.08 * bend * np.sin(x / 2.5 + 10 * slant)
     return Strokes(np.stack([x, y], 1), ends, marks)
+
+
+def _scrawled(
+    points: np.ndarray, ends: np.ndarray, haste: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Each stroke as a quick pen makes it: begun late, ended early, and with its corners cut."""
+    lengths = np.diff(ends, prepend=0)
+    of = np.repeat(np.arange(len(ends)), lengths)
+    along = np.append(0, (np.linalg.norm(np.diff(points, axis=0), axis=1) + 1e-6).cumsum())
+    first, last = along[ends - lengths], along[ends - 1]
+    late, early = np.minimum(rng.exponential(0.055, (2, len(ends))) * haste, 0.17 * (last - first))
+    along_cut = np.clip(along, (first + late)[of], (last - early)[of])
+    reach = (rng.uniform(0, 0.16) * haste)[of]
+    near = np.clip([along_cut - reach, along_cut, along_cut + reach], first[of], last[of])
+    smooth = np.stack([np.interp(near, along, axis).mean(0) for axis in points.T], 1)
+    return smooth + (rng.normal(0, 0.025, (len(ends), 2)) * haste[:, None])[of]

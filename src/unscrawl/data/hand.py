@@ -29,12 +29,15 @@ class Hand:
         self.operator_gap = rng.uniform(0, 0.12 if cramped else 0.35)
         self.operator_size = rng.uniform(0.8, 1.3)
         self.script_size = rng.uniform(0.45, 0.8)
-        self.fraction_size = rng.uniform(0.6 if cramped else 0.72, 1.0)
+        self.fraction_size = rng.uniform(0.52 if cramped else 0.72, 1.0)
         self.clearance = rng.uniform(-0.11, 0.12) if cramped else 0.6 * self.gap
         """Above and below a fraction bar, and between lines."""
         self.bracket_size = rng.uniform(0.7, 1.05) if cramped else rng.uniform(0.9, 1.25)
         self.rise = rng.uniform(-0.3, 0.15)
         self.drop = rng.uniform(-0.1, 0.3)
+        self.touching = rng.uniform(0, 0.3) if cramped else 0.0
+        """The share of glyphs that run into the one before."""
+        self.zero_size = min(rng.uniform(0.55, 1.3), 1) if cramped else 1.0
         self.unsteadiness = rng.uniform(0.5, 1.4)
         self._habitual: dict[str, Glyph] = {}
 
@@ -62,6 +65,8 @@ class Hand:
         bottom, top, widest, flat, spaced = SHAPES[symbol]
         if top == X_HEIGHT and not flat:
             top = self.x_height
+        if symbol == "0":
+            top = self.zero_size
         scale = size * (1 + self.noise(0.1)) * (self.operator_size if spaced else 1)
         scale = max(scale, 0.5 * size) * (self.bracket_size if symbol in FENCES else 1)
         if symbol == r"\prime":
@@ -74,6 +79,8 @@ class Hand:
                 * self.rng.uniform(0.45 if self.cramped else 0.7, 1.25)
             )
             height = min(width / glyph.aspect, (top - bottom) * scale)
+            if symbol == "=" and self.cramped:  # Its bars get shorter, and stay as far apart.
+                height = self.rng.uniform(0.24, 0.55) * scale
         else:
             height = (top - bottom) * scale
             width = height * glyph.aspect * self.breadth

@@ -65,8 +65,8 @@ class _Layout:
             gap = hand.gap + hand.operator_gap * (spaced or was_spaced) * size + hand.noise(0.07)
             if atom.symbol in (".", ",", r"\cdot", r"\frac"):
                 gap = max(gap, 0.08)
-            elif hand.cramped and hand.rng.random() < 0.07:
-                gap = self.uniform(-0.15, 0)
+            elif hand.rng.random() < hand.touching:
+                gap = self.uniform(-0.15, 0.03)
             if hand.rng.random() < 0.015:
                 gap += self.uniform(0.3, 1.2)
             x = line.width + gap * size if line.glyphs else 0

@@ -47,9 +47,9 @@ def photographed(
         ink = np.maximum(ink, draw_strokes(blot, np.array([3]), shape, pen) * np.float32(0.8 / 255))
 
     light = rng.uniform(110, 250) * (1 - rng.uniform(0, 0.35) * _clouds(shape, 4 * unit, rng))
-    photo = cv2.GaussianBlur(
-        light * (1 - rng.uniform(0.3, 0.95) * ink), (0, 0), rng.uniform(0.3, 1.0)
-    )
+    across, down = rng.uniform(0.3, 1.05, 2)
+    photo = light * (1 - rng.uniform(0.3, 0.95) * ink)
+    photo = cv2.GaussianBlur(photo, (0, 0), across, sigmaY=down)
     size = np.array(shape[::-1])
     width, height = np.maximum(size * min(rng.uniform(15, 38) / unit, 1), 4).astype(int).tolist()
     photo = resized(photo, width, height)
