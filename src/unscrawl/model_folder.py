@@ -42,10 +42,6 @@ class Manifest:
     sha256: dict[str, str] = field(default_factory=dict)
     format: int = FORMAT
 
-    def shape(self) -> str:
-        """Equal for models whose weights differ in size at most by their vocabularies."""
-        return json.dumps([self.network, asdict(self.preprocessing)], sort_keys=True)
-
 
 @dataclass(frozen=True)
 class ModelFolder:

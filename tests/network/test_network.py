@@ -12,7 +12,7 @@ from unscrawl.network.config import NetworkConfig
 from unscrawl.network.graphs import TorchRuntime
 from unscrawl.network.vit import VisionTransformer
 from unscrawl.runtime import OnnxRuntime
-from unscrawl.training.export import build_network, stored_weights
+from unscrawl.training.export import stored_network
 
 
 @pytest.fixture(scope="module")
@@ -21,9 +21,7 @@ def folder():
 
 
 def in_torch(folder, manifest=None):
-    network = build_network(manifest or folder.manifest).eval()
-    network.load_grown(stored_weights(folder))
-    return TorchRuntime(network)
+    return TorchRuntime(stored_network(folder, manifest).eval())
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,7 @@ from unscrawl.model_folder import ModelFolder
 from unscrawl.network.graphs import TorchRuntime
 from unscrawl.runtime import OnnxRuntime
 from unscrawl.training.checkpoint import Checkpoint
-from unscrawl.training.export import build_network, stored_weights
+from unscrawl.training.export import stored_network
 from unscrawl.training.recipe import Recipe
 from unscrawl.training.run import CHECKPOINT, train
 from unscrawl.training.supervised import _mutual_kl
@@ -86,8 +86,7 @@ def test_the_papers_recipe_runs_at_reduced_size(labelled, tmp_path):
     folder = ModelFolder.open(train(recipe))
     assert [value > 0 for value in curve(tmp_path, "train/mutual").values()] == [True] * 3
 
-    network = build_network(folder.manifest).eval()
-    network.load_grown(stored_weights(folder))
+    network = stored_network(folder).eval()
     pixels, masked = np.eye(32, dtype=np.uint8) * 255, np.full((12, 2), -1)
     runtimes = OnnxRuntime(folder, 1), TorchRuntime(network)
     np.testing.assert_allclose(

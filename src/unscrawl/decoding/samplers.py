@@ -39,19 +39,24 @@ class Task:
         return Draft(grammatical(prediction, self.vocabulary), prediction)
 
 
-def random_remasking(task: Task) -> Iterator[Draft]:
-    """The paper's sampler. Its masks are seeded, so a picture always gets the same answer."""
-    rng = np.random.default_rng(0)
-    tokens, previous, unchanged = task.masked(), task.masked(), 0
+def remasking(task: Task, tokens: np.ndarray, rng: np.random.Generator) -> Iterator[Draft]:
+    """The paper's sampler, from `tokens` on: predict everything, then mask less each time."""
     for left in reversed(range(task.steps)):
         draft = task.draft(task.step(tokens, False))
-        unchanged = unchanged + 1 if np.array_equal(draft.tokens, previous) else 0
-        if unchanged == _STABLE_STEPS or not left:
-            break
         again = rng.random(tokens.shape) < left / task.steps
         yield draft._replace(open=again[:, 0])
-        previous, tokens = draft.tokens, np.where(again, MASK, draft.tokens)
-    yield draft
+        tokens = np.where(again, MASK, draft.tokens)
+
+
+def random_remasking(task: Task) -> Iterator[Draft]:
+    """`remasking` until the answer is stable. It is seeded, so a picture always gets the same."""
+    previous, unchanged = task.masked(), 0
+    for draft in remasking(task, task.masked(), np.random.default_rng(0)):
+        yield draft
+        unchanged = unchanged + 1 if np.array_equal(draft.tokens, previous) else 0
+        if unchanged == _STABLE_STEPS:
+            return
+        previous = draft.tokens
 
 
 def mask_predict(task: Task) -> Iterator[Draft]:

@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from unscrawl.errors import LatexError
 from unscrawl.latex import Formula, to_tokens
 from unscrawl.metrics.ims import Matching, same_width
-from unscrawl.rendering import render
+from unscrawl.rendering import DPI, render
 
 Reward = Callable[[Formula, Formula], float]
 
@@ -33,9 +33,9 @@ def bleu(answer: Formula, truth: Formula) -> float:
     return brevity * math.prod(precisions) ** 0.25
 
 
-def ssim(answer: Formula, truth: Formula) -> float:
+def ssim(answer: Formula, truth: Formula, dpi: int = DPI) -> float:
     """The mean structural similarity of the renderings, in the usual 11-pixel Gaussian window."""
-    matching = Matching()
+    matching = Matching(dpi=dpi)
     render(truth)  # A truth that cannot be rendered is an error, not a score of 0.
     try:
         x, y = (1 - p / 255 for p in same_width(matching.aligned(answer, truth)))

@@ -12,6 +12,8 @@ class NetworkConfig:
     decoder_layers: int = 2
     feed_forward: int = 512
     attention_dropout: float = 0.0
+    shares_previous: bool = False
+    """Whether diffusion, like the causal mode, adds the token before to each position's input."""
 
     # The glyph encoder.
     channels: tuple[int, ...] = (32, 64, 128, 192)
@@ -19,6 +21,8 @@ class NetworkConfig:
     cell_layers: int = 2
     cell_heads: int = 3
     glyph_layers: int = 4
+    longest_gap: int = 3
+    """The most inkless tokens, such as a matrix's separators, before a glyph or after the last."""
 
     # The ViT.
     vit_layers: int = 12

@@ -75,6 +75,10 @@ class Decoder(nn.Module):
         keys_values = self.keys_values(memory.features)
         return Context(start, split_heads(keys_values, 2 * heads * len(self.attention)), focus)
 
+    def _embedded(self, tokens: Tensor) -> Tensor:
+        symbols, modifiers = (tokens - MASK).unbind(-1)
+        return self.symbol(symbols) + self.modifier(modifiers)
+
     def forward(
         self, context: Context, tokens: Tensor, causal: Tensor, canvas: Tensor | None = None
     ) -> Tensor:
@@ -86,9 +90,10 @@ class Decoder(nn.Module):
         batch, views, length, _ = tokens.shape
         causal = causal[:, None, None]
         shifted = torch.cat([torch.full_like(tokens[:, :, :1], MASK), tokens[:, :, :-1]], 2)
-        ids = torch.where(causal, shifted, tokens) - MASK
-        x = self.symbol(ids[..., 0]) + self.modifier(ids[..., 1])
-        x = torch.where(causal, self.previous(x), x) + context.start[:, None]
+        previous = self.previous(self._embedded(shifted))
+        if not self.config.shares_previous:
+            previous = torch.where(causal, previous, 0.0)
+        x = torch.where(causal, 0.0, self._embedded(tokens)) + previous + context.start[:, None]
 
         steps = torch.arange(length, device=x.device)
         visible = (~causal | (steps <= steps[:, None]))[None]

@@ -22,9 +22,6 @@ from unscrawl.network.layers import (
     rows,
 )
 
-MAX_GAP = 3
-"""The most inkless tokens, such as a matrix's separators, that can stand before one glyph."""
-SPARE_POSITIONS = 3
 _SURELY_SAME = 0.8
 _CLUTTER = 0.12
 _RELATION_WIDTH = 32
@@ -37,7 +34,7 @@ class Glyphs(NamedTuple):
     leader: Tensor
     """(batch, g): the cell that stands for each candidate, best first."""
     role: Tensor
-    """(batch, g, MAX_GAP + 2): logits of 0 to MAX_GAP tokens before it, or last, of spurious."""
+    """(batch, g, longest gap + 2): logits of each count of tokens before it, then of spurious."""
     follows: Tensor
     """(batch, g, g): the logit that the row's glyph is read after the column's."""
 
@@ -68,7 +65,8 @@ class GlyphEncoder(nn.Module):
         self.attention = nn.ModuleList(_RelationalAttention(width, config.heads) for _ in layers)
         self.feed_forward = nn.ModuleList(FeedForward(width, config.feed_forward) for _ in layers)
         self.norm = nn.LayerNorm(width)
-        self.role = nn.Linear(width, MAX_GAP + 2)
+        self.longest_gap = config.longest_gap
+        self.role = nn.Linear(width, config.longest_gap + 2)
         self.order_ends, self.order_relation = nn.Linear(width, 192), nn.Linear(_RELATION_WIDTH, 48)
         self.order = nn.Linear(48, 1, bias=False)
 
@@ -89,7 +87,7 @@ class GlyphEncoder(nn.Module):
         follows = (self.order(hidden)[..., 0] + 0.1 * query @ key.mT).float()
         glyphs = Glyphs(cells, found.leader, self.role(x).float(), follows - follows.mT)
         position, length = _positions(glyphs, found.present)
-        return Memory(x, found.present, position, length + SPARE_POSITIONS, found.boxes), glyphs
+        return Memory(x, found.present, position, length + self.longest_gap, found.boxes), glyphs
 
 
 class _Candidates(NamedTuple):

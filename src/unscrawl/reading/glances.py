@@ -12,7 +12,7 @@ from unscrawl.inputs.limits import MAX_GLYPHS
 from unscrawl.inputs.writing import Preprocessing, Writing
 from unscrawl.latex.vocabulary import MASK
 
-_DOUBTFUL = 0.3
+_DOUBTFUL = 0.5
 _LEAST_CHANGE = 1.15
 
 
@@ -31,6 +31,18 @@ class Glance:
             self.encoding.step(tokens, causal) if causal or (tokens != MASK).any() else self.first
         )
 
+    def with_second_opinion(self, other: "Glance") -> "Glance":
+        """The surer of the two. If they count the same glyphs, it predicts by the mean of both."""
+        surer = max(self, other, key=Glance.sureness)
+        if self.encoding.length != other.encoding.length:
+            return surer
+
+        def step(tokens: np.ndarray, causal: bool) -> Prediction:
+            return _mean(self.encoding.step(tokens, causal), other.encoding.step(tokens, causal))
+
+        encoding = surer.encoding._replace(step=step)
+        return Glance(encoding, surer.frame, _mean(self.first, other.first))
+
     def sureness(self) -> float:
         """It depends on no option, so that positions mean the same however they are decoded."""
         return float(
@@ -45,8 +57,13 @@ class Glance:
         return median(upright.tolist()) if len(upright) >= 3 else None
 
 
+def _mean(first: Prediction, second: Prediction) -> Prediction:
+    pairs = zip(first, second, strict=True)
+    return Prediction(*(np.log((np.exp(a) + np.exp(b)) / 2 + 1e-30) for a, b in pairs))
+
+
 def best_glance(writing: Writing, runtime: Runtime, preprocessing: Preprocessing) -> Glance:
-    """If the first glance leaves much doubt, the surer of it and one at another scale."""
+    """If the first glance leaves much doubt, one at another scale is taken too."""
 
     def glance(zoom: float) -> Glance:
         pixels, frame = writing.scaled(preprocessing, zoom)
@@ -63,6 +80,6 @@ def best_glance(writing: Writing, runtime: Runtime, preprocessing: Preprocessing
     zoom = min(max(preprocessing.glyph_height / height, 0.4), 2.5)
     zoom = zoom if zoom < 1 / _LEAST_CHANGE else max(zoom, _LEAST_CHANGE)
     try:
-        return max(first, glance(zoom), key=Glance.sureness)
+        return first.with_second_opinion(glance(zoom))
     except TooMuchInkError:
         return first

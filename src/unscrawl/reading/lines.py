@@ -9,11 +9,14 @@ from unscrawl.latex.tree import MATRIX
 from unscrawl.result import Result
 
 
-def stacked(blocks: dict[int, Result]) -> Result:
-    """`blocks` has each result by the position at which its symbols are to start."""
+def stacked(blocks: dict[int, Result], none_lost: float) -> Result:
+    """`blocks` has each result by the position at which its symbols are to start.
+
+    `none_lost` is the chance that whatever ink they leave out was no line of writing.
+    """
     results = list(blocks.values())
     formulas = [result.formula for result in results]
-    confidence = math.prod(result.confidence for result in results)
+    confidence = none_lost * math.prod(result.confidence for result in results)
     rivals = [
         (
             tuple(tokenize(_lines([*formulas[:n], detokenize(tokens), *formulas[n + 1 :]]))),

@@ -1,7 +1,6 @@
 """Each group of lines in turn: encode, decode, and put the results together."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count, islice
 
@@ -29,15 +28,17 @@ class Reader:
         blocks = list(islice(writing.blocks(), MAX_BLOCKS + 1))
         if len(blocks) > MAX_BLOCKS:
             raise TooMuchInkError
-        results = {}
+        results, none_lost = {}, 1.0
         for start, block in zip(count(0, _POSITIONS_A_BLOCK), blocks):
-            with suppress(NoHandwritingError):
-                own_pins = {position - start: symbol for position, symbol in pins.items()}
-                look = self._look(block, options, own_pins)
+            own_pins = {position - start: symbol for position, symbol in pins.items()}
+            look = self._look(block, options, own_pins)
+            try:
                 results[start] = result_of(look, self.manifest, options.alphabet())
+            except NoHandwritingError:  # Ink that was read as nothing may have been a line.
+                none_lost *= float(self.manifest.formula_calibration(look.probability))
         if not results:
             raise NoHandwritingError
-        return results[0] if len(blocks) == 1 else stacked(results)
+        return results[0] if len(blocks) == 1 else stacked(results, none_lost)
 
     def _look(self, writing: Writing, options: Options, pins: Mapping[int, str]) -> Look:
         glance = best_glance(writing, self.runtime, self.manifest.preprocessing)

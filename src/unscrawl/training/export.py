@@ -3,8 +3,10 @@
 import json
 import logging
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import onnx
 import safetensors.torch
 import torch
@@ -17,19 +19,34 @@ from unscrawl.network.config import NetworkConfig
 from unscrawl.network.graphs import DecoderGraph, EncoderGraph
 from unscrawl.network.model import Network
 from unscrawl.settings import from_table
+from unscrawl.training.quantising import fold_normalisation, quantised
+
+_PREFIX = "network."
+
+
+def network_config(manifest: Manifest) -> NetworkConfig:
+    return from_table(NetworkConfig, manifest.network, where="network")
 
 
 def build_network(manifest: Manifest) -> Network:
-    config = from_table(NetworkConfig, manifest.network, where="network")
-    return Network(config, manifest.vocabulary, manifest.preprocessing)
+    return Network(network_config(manifest), manifest.vocabulary, manifest.preprocessing)
 
 
 def stored_weights(folder: ModelFolder) -> dict[str, Tensor]:
     return safetensors.torch.load(folder.read(WEIGHTS))
 
 
-def export(network: Network, manifest: Manifest, path: Path) -> None:
-    """Write a model folder, with the weights stored once and mostly in half precision."""
+def stored_network(folder: ModelFolder, manifest: Manifest | None = None) -> Network:
+    """The folder's network, perhaps with the larger vocabulary of another `manifest`."""
+    network = build_network(manifest or folder.manifest)
+    network.load_grown(stored_weights(folder))
+    return network
+
+
+def export(
+    network: Network, manifest: Manifest, path: Path, pictures: Sequence[np.ndarray]
+) -> None:
+    """Write a model folder. `pictures` are typical inputs, by which convolutions are quantised."""
     weights = {
         name: (tensor.half() if tensor.ndim > 1 else tensor).cpu().contiguous()
         for name, tensor in network.state_dict().items()
@@ -37,6 +54,7 @@ def export(network: Network, manifest: Manifest, path: Path) -> None:
     network = build_network(manifest).eval()
     network.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
     network.load_state_dict(weights)
+    fold_normalisation(network)
     side = manifest.preprocessing.square
     noise = torch.rand(side or 5 * CELL, side or 13 * CELL, generator=torch.Generator())
     pixels = (noise * 255).to(torch.uint8)
@@ -46,21 +64,25 @@ def export(network: Network, manifest: Manifest, path: Path) -> None:
     # The exporter takes a size of 1 to be fixed, so give it at least two glyphs.
     context = (context[0], context[1].repeat(1, 1, 2, 1), context[2].repeat(1, 1, 1, 2))
     tokens = torch.zeros(context[0].shape[1], 2, dtype=torch.int64)
-    stored = safetensors.torch.save(weights)
     decoder_inputs = (*context, tokens, torch.tensor([True]))
     free = torch.export.Dim.AUTO
     encoder_axes = (None if side else {0: free, 1: free},)
     decoder_axes = ({1: free}, {2: free}, {2: free, 3: free}, {0: free}, None)
+    encoder_graph = _graph(encoder, (pixels,), encoder_axes, weights)
+    decoder_graph = _graph(DecoderGraph(network), decoder_inputs, decoder_axes, weights)
+    stored = safetensors.torch.save(weights)
     files = {
         WEIGHTS: stored,
-        ENCODER: _graph(encoder, (pixels,), encoder_axes, stored),
-        DECODER: _graph(DecoderGraph(network), decoder_inputs, decoder_axes, stored),
+        ENCODER: _file(encoder_graph if side else quantised(encoder_graph, pictures), stored),
+        DECODER: _file(decoder_graph, stored),
     }
     write_model(path, manifest, files)
 
 
-def _graph(module: nn.Module, inputs: tuple, axes: tuple, stored: bytes) -> bytes:
-    """An ONNX graph whose weights are byte ranges of the safetensors file `stored`."""
+def _graph(
+    module: nn.Module, inputs: tuple, axes: tuple, weights: dict[str, Tensor]
+) -> onnx.ModelProto:
+    """An optimised graph that holds those of `weights` that it uses, unchanged and by name."""
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
@@ -73,22 +95,33 @@ def _graph(module: nn.Module, inputs: tuple, axes: tuple, stored: bytes) -> byte
         )
     assert program is not None
     graph = program.model.graph
-    start = 8 + int.from_bytes(stored[:8], "little")
-    header = {f"network.{name}": entry for name, entry in json.loads(stored[8:start]).items()}
     # As inputs, the weights cannot be folded into constants of the graph's own.
-    weights = [graph.initializers.pop(n) for n in list(graph.initializers) if n in header]
-    for value in weights:
+    names = [name for name in graph.initializers if name.removeprefix(_PREFIX) in weights]
+    for value in map(graph.initializers.pop, names):
         value.const_value = None
-    graph.inputs.extend(weights)
+        graph.inputs.append(value)
     program.optimize()
 
     model = program.model_proto
-    for name in (value.name for value in model.graph.input[len(inputs) :]):
-        if any(name in node.input for node in model.graph.node):
-            model.graph.initializer.append(_byte_range(f"{name}.stored", header[name], start))
-            cast = onnx.helper.make_node("Cast", [f"{name}.stored"], [name], to=TensorProto.FLOAT)
-            model.graph.node.insert(0, cast)
     del model.graph.input[len(inputs) :]
+    used = {name for node in model.graph.node for name in node.input}
+    model.graph.initializer.extend(
+        onnx.numpy_helper.from_array(weights[name.removeprefix(_PREFIX)].float().numpy(), name)
+        for name in names
+        if name in used
+    )
+    return model
+
+
+def _file(model: onnx.ModelProto, stored: bytes) -> bytes:
+    """The graph, with its weights given as byte ranges of the safetensors file `stored`."""
+    start = 8 + int.from_bytes(stored[:8], "little")
+    header = {_PREFIX + name: entry for name, entry in json.loads(stored[8:start]).items()}
+    for tensor in model.graph.initializer:
+        if (name := tensor.name) in header:
+            tensor.CopyFrom(_byte_range(f"{name}.stored", header[name], start))
+            cast = onnx.helper.make_node("Cast", [tensor.name], [name], to=TensorProto.FLOAT)
+            model.graph.node.insert(0, cast)
     # The exporter's notes hold stack traces, with the paths of the machine that ran it.
     del model.graph.value_info[:]
     for part in (

@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from unscrawl.network.cells import Cells
-from unscrawl.network.glyphs import MAX_GAP, Glyphs
+from unscrawl.network.glyphs import Glyphs
 from unscrawl.network.layers import Memory, rows
 from unscrawl.network.model import Network
 from unscrawl.training.batches import Batch
@@ -61,7 +61,8 @@ def _glyph_losses(
     # Of several candidates for one symbol, the first is the real one.
     real = owned & ~((row == column) & owned[:, None]).tril(-1).any(-1)
     previous = torch.where((column < row) & owned[:, None], column, -1).amax(-1)
-    role = torch.where(real, (owner - previous - 1).clamp(0, MAX_GAP), MAX_GAP + 1)
+    spurious = glyphs.role.shape[-1] - 1
+    role = torch.where(real, (owner - previous - 1).clamp(0, spurious - 1), spurious)
 
     pairs = (owned[..., None] & owned[:, None] & (row != column)).float()
     order = F.binary_cross_entropy_with_logits(

@@ -7,6 +7,7 @@ from pathlib import Path
 from unscrawl.data.stream import Source
 from unscrawl.errors import OptionError
 from unscrawl.inputs.writing import Preprocessing
+from unscrawl.model_folder import BUNDLED, ModelFolder
 from unscrawl.network.config import NetworkConfig
 from unscrawl.settings import from_table
 from unscrawl.training.impo import ImpoConfig
@@ -72,6 +73,11 @@ class Recipe:
             raise OptionError(f"{path}: {error.strerror}") from None
         except (ValueError, OptionError) as error:
             raise OptionError(f"{path}: {error}") from None
+
+    def parent(self) -> ModelFolder | None:
+        """The model that the run starts from."""
+        start = self.start_from
+        return ModelFolder.open(BUNDLED if start == "bundled" else Path(start)) if start else None
 
     def progress(self, step: int, seconds: float) -> float:
         """From 0 to 1, by whichever budget is running out faster."""

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, replace
+from itertools import islice
 from pathlib import Path
 
 import torch
@@ -14,19 +15,20 @@ from torch.utils.tensorboard import SummaryWriter
 from unscrawl.data.stream import Mixture
 from unscrawl.errors import OptionError
 from unscrawl.latex.vocabulary import Vocabulary
-from unscrawl.model_folder import BUNDLED, Manifest, ModelFolder, Stage
+from unscrawl.model_folder import Manifest, ModelFolder, Stage
 from unscrawl.network.model import Network
 from unscrawl.network.vit import VisionTransformer
 from unscrawl.settings import from_table
 from unscrawl.training.checkpoint import Checkpoint
 from unscrawl.training.cluster import Cluster
-from unscrawl.training.export import build_network, export, stored_weights
+from unscrawl.training.export import build_network, export, network_config, stored_network
 from unscrawl.training.feed import Feed
 from unscrawl.training.recipe import Recipe
 from unscrawl.training.trainer import Trainer
 from unscrawl.training.validation import Validator
 
 CHECKPOINT, MODEL, CURVES = "checkpoint.safetensors", "model", "tensorboard"
+_EXAMPLES_TO_QUANTISE_BY = 64
 log = logging.getLogger("unscrawl")
 
 OnStep = Callable[[float, str], None]
@@ -67,7 +69,7 @@ def train(recipe: Recipe, on_step: OnStep = lambda *_: None) -> Path:
                 )
                 return figures["exprate"]
 
-            for figures in _steps(trainer, mixture):
+            for figures in steps(trainer, mixture):
                 record("train", figures)
                 done = trainer.progress
                 shown = "reward" if recipe.impo else "loss"
@@ -83,7 +85,8 @@ def train(recipe: Recipe, on_step: OnStep = lambda *_: None) -> Path:
                 manifest = replace(manifest, decoding=max(_decodings(recipe), key=validate))
                 manifest = validator.calibrated(trainer.average, manifest)
         if first:
-            export(trainer.average, manifest, recipe.output / MODEL)
+            examples = islice(mixture.examples([recipe.seed]), _EXAMPLES_TO_QUANTISE_BY)
+            export(trainer.average, manifest, recipe.output / MODEL, [e.pixels for e in examples])
     return recipe.output / MODEL
 
 
@@ -92,15 +95,15 @@ def prepared(recipe: Recipe, cluster: Cluster) -> tuple[Trainer, Mixture]:
     torch.manual_seed(recipe.seed)
     path = recipe.output / CHECKPOINT
     checkpoint = Checkpoint.load(path) if path.exists() else None
-    start = recipe.start_from
-    parent = ModelFolder.open(BUNDLED if start == "bundled" else Path(start)) if start else None
+    parent = recipe.parent()
     manifest = parent.manifest if parent else Manifest(
         Vocabulary(), recipe.preprocessing, asdict(recipe.network), _decodings(recipe)[0]
     )  # fmt: skip
     mixture = Mixture(recipe.data, recipe.glyphs, manifest.preprocessing)
     if checkpoint:
         saved = from_table(Manifest, checkpoint.manifest)
-        if saved.shape() != manifest.shape() or not saved.vocabulary.covers(mixture.tokens):
+        shapes = {(network_config(m), m.preprocessing) for m in (saved, manifest)}
+        if len(shapes) > 1 or not saved.vocabulary.covers(mixture.tokens):
             raise OptionError(f"{path} is of another network or vocabulary; choose a new output")
         manifest = saved
     else:
@@ -118,15 +121,16 @@ def prepared(recipe: Recipe, cluster: Cluster) -> tuple[Trainer, Mixture]:
 
 
 def _network(recipe: Recipe, manifest: Manifest, parent: ModelFolder | None) -> Network:
-    network = build_network(manifest)
     if parent:
-        network.load_grown(stored_weights(parent))
-    elif recipe.dino and isinstance(network.encoder, VisionTransformer):
+        return stored_network(parent, manifest)
+    network = build_network(manifest)
+    if recipe.dino and isinstance(network.encoder, VisionTransformer):
         network.encoder.load_dino(recipe.dino)
     return network
 
 
-def _steps(trainer: Trainer, mixture: Mixture) -> Iterator[dict[str, float]]:
+def steps(trainer: Trainer, mixture: Mixture) -> Iterator[dict[str, float]]:
+    """Train until the budget is spent, saving checkpoints. Yields each step's figures."""
     recipe, cluster, done = trainer.recipe, trainer.cluster, trainer.progress
     feeds = {
         shard: trainer.lessons(Feed(mixture, recipe, trainer.manifest, shard, done.step).batches())

@@ -37,7 +37,7 @@ class Supervised(nn.Module):
         memory, glyphs = network.encoder(batch.pixels, 4 * batch.tokens.shape[1] // 3 + 5)
         canvas = torch.maximum(memory.canvas, lengths + 1)
         if glyphs:
-            canvas = torch.minimum(canvas, lengths + 5)
+            canvas = torch.minimum(canvas, lengths + network.decoder.config.longest_gap + 2)
         length = int(canvas.max())
         target = F.pad(batch.tokens, (0, 0, 0, length - batch.tokens.shape[1]))
         inside = torch.arange(length, device=target.device) < canvas[:, None]
