@@ -18,7 +18,6 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -26,32 +25,17 @@ import numpy as np
 import psutil
 from forms import on_page, saved, zoomed
 from PIL import Image, ImageOps
+from timing import row, timed
 
 import unscrawl
 from unscrawl.data.datasets import Dataset
-from unscrawl.decoding.options import Options
 from unscrawl.evaluation.outcomes import Outcome
 from unscrawl.evaluation.scores import mark
-from unscrawl.inputs.sources import only_page
+from unscrawl.latex import from_label
+from unscrawl.rendering import render
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
-RECIPE = EXAMPLES.parent / "recipes" / "continue.toml"
 UNSCRAWL = [sys.executable, "-m", "unscrawl"]
-
-
-def timed(function, items):
-    times, results = [], []
-    for item in items:
-        start = time.perf_counter()
-        results.append(function(item))
-        times.append(1000 * (time.perf_counter() - start))
-    return np.array(times), results
-
-
-def row(name, times, note="", pictures=1):
-    median, mean, p95 = np.median(times), np.mean(times), np.percentile(times, 95)
-    rate = 1000 * pictures / mean
-    print(f"| {name} | {median:.1f} | {mean:.1f} | {p95:.1f} | {rate:.1f} | {note} |", flush=True)
 
 
 def process(command):
@@ -120,6 +104,9 @@ class Benchmark:
         for name, content in self.inputs.items():
             row(f"Python: {name}", timed(unscrawl.read, [content] * 21)[0][1:])
         labels = [sample.label for sample in self.samples]
+        row(
+            "Python: rendering a new formula", timed(render.__wrapped__, map(from_label, labels))[0]
+        )
         pairs = zip(labels[::2], labels[1::2], strict=False)
         row(
             "Python: `compare`, two new formulas",
@@ -227,32 +214,14 @@ class Benchmark:
             row("Page: end of a stroke to the answer", page.evaluate("delays"))
 
     def training(self):
-        """The recipe's synthesis and steps, in one process. Then the arithmetic of reading."""
-        import torch
-        from torch.utils.flop_counter import FlopCounterMode
+        import in_torch
 
-        from unscrawl.network.graphs import TorchRuntime
-        from unscrawl.reading.reader import Reader
-        from unscrawl.training.cluster import Cluster
-        from unscrawl.training.feed import Feed
-        from unscrawl.training.recipe import Recipe
-        from unscrawl.training.run import prepared
+        in_torch.training(self.scratch)
 
-        recipe = replace(Recipe.load(RECIPE), output=self.scratch, steps=12)
-        trainer, mixture = prepared(recipe, Cluster(0, 1, torch.device("cpu")))
-        reader = Reader(trainer.manifest, TorchRuntime(trainer.average))
-        with FlopCounterMode(display=False) as counter:
-            for sample in (chosen := self.samples[::20]):
-                reader.read(only_page(sample.content).writing(), Options(), {})
-        square = torch.rand(2000, 2000)
-        peak = 16 / timed(square.matmul, [square] * 8)[0].min() * 1000
-        work = counter.get_total_flops() / len(chosen) / 1e9
-        print(f"| Arithmetic | | | | | {work:.2f} GFLOP a picture; limit {peak:.0f} GFLOP/s |")
+    def arithmetic(self):
+        import in_torch
 
-        row("Synthesis: one example", timed(next, [mixture.examples([0])] * 500)[0])
-        batches = list(islice(Feed(mixture, recipe, trainer.manifest, 0, 0).batches(), 12))
-        times = timed(lambda batch: trainer.step({0: batch}), batches)[0][2:]
-        row("Training: one step", times, pictures=np.mean([len(b.pixels) for b in batches[2:]]))
+        in_torch.arithmetic(self.samples)
 
     def plot(self, path):
         from matplotlib import pyplot
@@ -266,7 +235,7 @@ class Benchmark:
 
 
 def main():
-    parts = ["python", "command_line", "http", "load", "page", "training"]
+    parts = ["python", "command_line", "http", "load", "page", "training", "arithmetic"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("images", type=Path)
     parser.add_argument("--peer")

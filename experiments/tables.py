@@ -1,0 +1,31 @@
+"""What the experiments print: Markdown tables, and differences with paired 95% intervals."""
+
+import numpy as np
+
+
+def header(*titles):
+    row(*titles)
+    print("|---" * len(titles) + "|")
+
+
+def row(*cells):
+    texts = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells)
+    print(f"| {' | '.join(texts)} |", flush=True)
+
+
+def paired(before, after, wholes=None):
+    """The change in 100 * sum(values) / sum(wholes) over the same samples, and its margin."""
+    changes = np.subtract(after, before, dtype=float)
+    wholes = np.ones(len(changes)) if wholes is None else np.array(wholes)
+    change = changes.sum() / wholes.sum()
+    margin = 1.96 * np.linalg.norm(changes - change * wholes) / wholes.sum()
+    return f"{100 * change:+.1f} ± {100 * margin:.1f}"
+
+
+def exprate_change(before, after):
+    return paired(*([m.within(0) for m in marked] for marked in (before, after)))
+
+
+def cer_change(before, after):
+    edits = ([m.edits for m in marked] for marked in (before, after))
+    return paired(*edits, [len(m.truth) for m in before])
