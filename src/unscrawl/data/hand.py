@@ -12,7 +12,9 @@ _HURRIED = {
     "x": (r"\chi", 0.35),
     "6": ("b", 0.15),
     "2": ("z", 0.1),
+    "5": ("s", 0.1),
     "9": ("q", 0.25),
+    "(": ("c", 0.1),
     r"\angle": ("L", 0.2),
 }
 """What a symbol turns into in a cramped hand, and how often."""
@@ -32,7 +34,7 @@ class Hand:
         self.fraction_size = rng.uniform(0.52 if cramped else 0.72, 1.0)
         self.clearance = rng.uniform(-0.11, 0.12) if cramped else 0.6 * self.gap
         """Above and below a fraction bar, and between lines."""
-        self.bracket_size = rng.uniform(0.7, 1.05) if cramped else rng.uniform(0.9, 1.25)
+        self.bracket_size = rng.uniform(0.62, 1.05) if cramped else rng.uniform(0.9, 1.25)
         self.rise = rng.uniform(-0.3, 0.15)
         self.drop = rng.uniform(-0.1, 0.3)
         self.touching = rng.uniform(0, 0.3) if cramped else 0.0

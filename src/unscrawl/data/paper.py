@@ -26,7 +26,10 @@ def photographed(
     """A photo, and the strokes in its pixels. `other` writes what else is on the page."""
     unit = rng.uniform(27, 44)
     margins = unit * rng.exponential(0.22, (2, 2)) - 1
-    strokes, shape = _framed(_in_perspective(strokes, rng), unit, margins)
+    strokes = _in_perspective(strokes, rng)
+    if np.ptp(strokes.points[:, 0]) > 4 and rng.random() < 0.15:  # Cropped through a glyph.
+        margins[int(rng.random() < 0.7), 0] = -unit * rng.uniform(0.05, 0.25)
+    strokes, shape = _framed(strokes, unit, margins)
     pen = int(rng.choice([1, 2, 3], p=[0.42, 0.54, 0.04]))
     ink = draw_strokes(strokes.points, strokes.ends, shape, pen).astype(np.float32) / 255
     if rng.random() < 0.35:
@@ -112,4 +115,7 @@ def _ruling(shape: tuple[int, int], unit: float, bottom_margin: float, rng: Rng)
             cv2.line(
                 canvas, (int(x), 0), (int(x - tilt * height), height), (255,), pen, cv2.LINE_AA
             )
+    if rng.random() < 0.2:  # Dotted.
+        period = int(rng.integers(4, 12))
+        canvas *= np.add.outer(np.arange(height), np.arange(width)) % period < 0.6 * period
     return canvas * np.float32(rng.uniform(0.12, 0.9 if kind == "line" else 0.55) / 255)

@@ -23,6 +23,8 @@ from unscrawl.network.layers import (
 )
 
 _SURELY_SAME = 0.8
+_SPURIOUS = 0.7
+"""At 0.5, real handwriting loses over three times as many glyphs as it gains false ones."""
 _CLUTTER = 0.12
 _RELATION_WIDTH = 32
 
@@ -144,7 +146,7 @@ def _candidates(cells: Cells, most: int) -> _Candidates:
 @torch.no_grad()
 def _positions(glyphs: Glyphs, present: Tensor) -> tuple[Tensor, Tensor]:
     """Each candidate's position, halfway between two if it is spurious, and the answer's length."""
-    real = present & (glyphs.role.softmax(-1)[..., -1] < 0.5)
+    real = present & (glyphs.role.softmax(-1)[..., -1] < _SPURIOUS)
     gap = glyphs.role[..., :-1].argmax(-1) * real
     span = gap + real
     votes = ((2 * glyphs.follows).sigmoid() * real[:, None]).sum(-1)
