@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -50,6 +52,21 @@ def test_the_causal_mode_sees_only_the_past(folder, scaled):
     for causal, unchanged in ((True, 4), (False, 0)):
         a, b = (encoding.step(tokens, causal).symbols for tokens in (first, second))
         assert np.isclose(a, b, atol=1e-5).all(1).sum() == unchanged
+
+
+@pytest.mark.parametrize("shares", [False, True])
+def test_diffusion_may_share_the_causal_modes_input(folder, scaled, shares):
+    """With no self-attention, a token reaches the next one by that input alone."""
+    settings = folder.manifest.network | {"shares_previous": shares}
+    network = stored_network(folder, replace(folder.manifest, network=settings)).eval()
+    for layer in network.decoder.attention:
+        layer.forward = lambda features, *_: features
+    encoding = TorchRuntime(network).encode(scaled("2x+3=4"))
+    tokens = np.full((encoding.length, 2), MASK)
+    before = encoding.step(tokens, False).symbols
+    tokens[2] = 7
+    changed = ~np.isclose(before, encoding.step(tokens, False).symbols).all(1)
+    assert np.flatnonzero(changed).tolist() == ([2, 3] if shares else [2])
 
 
 def test_a_grown_vocabulary_keeps_what_was_learnt(folder, scaled):

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from unscrawl.decoding.options import Options
+from unscrawl.decoding.protocol import Encoding, Prediction
+from unscrawl.inputs.sources import only_page
+from unscrawl.model_folder import BUNDLED, ModelFolder
+from unscrawl.reading.glances import Glance
+from unscrawl.reading.reader import Reader
+from unscrawl.runtime import OnnxRuntime
+
+
+def glance(chances, length=1):
+    """One that gives these chances to the symbols at every position."""
+    prediction = Prediction(np.log([chances] * length), np.zeros((length, 1)))
+    encoding = Encoding(lambda *_: prediction, length, np.zeros(1), np.zeros((1, 4)), np.zeros(1))
+    return Glance(encoding, object(), prediction)
+
+
+@pytest.mark.parametrize("causal", [False, True])
+def test_glances_that_count_alike_are_averaged(causal):
+    doubtful, surer = glance([0.1, 0.5, 0.4]), glance([0.6, 0.1, 0.3])
+    both = doubtful.with_second_opinion(surer)
+    assert both.frame is surer.frame
+    for tokens in ([[-1, -1]], [[1, 0]]):
+        chances = np.exp(both.step(np.array(tokens), causal).symbols)
+        np.testing.assert_allclose(chances, [[0.35, 0.3, 0.35]])
+
+
+def test_of_glances_that_count_differently_the_surer_is_kept():
+    doubtful, surer = glance([0.5, 0.5]), glance([0.9, 0.1], length=2)
+    assert doubtful.with_second_opinion(surer) is surer
+    assert surer.with_second_opinion(doubtful) is surer
+
+
+class Overlooking:
+    """Reads the first group of lines, and takes the rest for nothing, as surely as `chance`."""
+
+    def __init__(self, folder, chance):
+        self.runtime, self.chance, self.seen = OnnxRuntime(folder, 1), chance, 0
+
+    def encode(self, pixels):
+        encoding, self.seen = self.runtime.encode(pixels), self.seen + 1
+        if self.seen == 1:
+            return encoding
+        symbols, modifiers = encoding.step(np.full((encoding.length, 2), -1), False)
+        nothing = Prediction(np.full_like(symbols, -30), np.full_like(modifiers, -30))
+        nothing.symbols[:, 0] = nothing.modifiers[:, 0] = 0
+        return encoding._replace(step=lambda *_: nothing, certainty=np.log([self.chance]))
+
+
+def test_ink_that_reads_as_nothing_lowers_the_confidence(picture):
+    folder, page = ModelFolder.open(BUNDLED), Image.new("L", (400, 900), 255)
+    page.paste(picture("2x+3"), (20, 20))
+    page.paste(picture("a+b"), (20, 780))
+    sure, unsure = (
+        Reader(folder.manifest, Overlooking(folder, chance)).read(
+            only_page(page).writing(), Options(), {}
+        )
+        for chance in (1, 0.05)
+    )
+    assert sure.latex == unsure.latex == "2x+3"
+    assert unsure.confidence < 0.5 * sure.confidence
