@@ -95,6 +95,14 @@ def test_stacked_fraction_bars_are_not_taken_for_rules():
     np.testing.assert_array_equal(ink_map(bars), 255 - bars)
 
 
+def test_writing_under_a_screens_mesh(recognizer, picture):
+    page = np.asarray(picture(LATEX).resize(tuple(2 * side for side in picture(LATEX).size)))
+    mesh = 120 + 60 * np.sin(1.3 * np.indices(page.shape).sum(0))
+    assert recognizer.read((mesh * (0.2 + page / 320)).astype(np.uint8)).latex == LATEX
+    with pytest.raises(NoHandwritingError):
+        recognizer.read(mesh.astype(np.uint8))
+
+
 def test_blank_pages(recognizer):
     shaded = np.linspace(120, 230, 900) + np.random.default_rng(0).normal(0, 3, (600, 900))
     blanks = [Image.new("L", (1, 1)), Image.new("RGBA", (90, 60)), shaded.astype(np.uint8), b"[]"]

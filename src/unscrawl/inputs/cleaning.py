@@ -5,13 +5,20 @@ import numpy as np
 
 from unscrawl.errors import NoHandwritingError
 
-_FAINTEST = 10
+_FAINTEST, _FAINTEST_IN_GRAIN = 10, 35
 _SMALLEST_RULED = 130
 """A narrower picture is a close crop, where the model can tell rules from ink itself."""
 
 
 def ink_map(grey: np.ndarray) -> np.ndarray:
     """How much ink each pixel holds: 0 on paper, 255 in the middle of a stroke."""
+    try:
+        return _clear_ink(grey, _FAINTEST)
+    except NoHandwritingError:  # Bold strokes outlast a blur. Grain and a screen's mesh do not.
+        return _clear_ink(cv2.GaussianBlur(grey, (0, 0), 1.5), _FAINTEST_IN_GRAIN)
+
+
+def _clear_ink(grey: np.ndarray, faintest: int) -> np.ndarray:
     reach = min(max(min(grey.shape) // 4, 15), 61) | 1
     if _is_light_on_dark(grey, reach):
         grey = 255 - grey
@@ -26,7 +33,7 @@ def ink_map(grey: np.ndarray) -> np.ndarray:
     split = int(cv2.threshold(darkness, 0, 255, cv2.THRESH_OTSU)[0])
     peak = np.searchsorted(counts, counts[split] + 0.9 * (counts[-1] - counts[split]))
     contrast = peak - floor
-    if contrast < max(_FAINTEST, 4.5 * noise):
+    if contrast < max(faintest, 4.5 * noise):
         raise NoHandwritingError
     low = floor + max(1.5 * noise, 0.12 * contrast)
     levels = np.interp(np.arange(256), [low, floor + 0.92 * contrast], [0, 255])
