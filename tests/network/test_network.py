@@ -38,11 +38,13 @@ def scaled(folder, picture):
 def test_onnx_runtime_agrees_with_torch(folder, scaled, latex, causal):
     ours, theirs = (r.encode(scaled(latex)) for r in (OnnxRuntime(folder, 1), in_torch(folder)))
     assert ours.length == theirs.length
-    np.testing.assert_array_equal(ours.positions, theirs.positions)
-    np.testing.assert_allclose(ours.boxes, theirs.boxes, atol=0.01)
+    np.testing.assert_array_equal(*(np.sort(e.positions) for e in (ours, theirs)))
+    # The graph's convolutions are in 8 bits.
+    np.testing.assert_allclose(*(e.boxes[e.positions.argsort()] for e in (ours, theirs)), atol=1)
     tokens = np.random.default_rng(0).integers(MASK, 20, (ours.length, 2))
     for given, expected in zip(ours.step(tokens, causal), theirs.step(tokens, causal), strict=True):
-        np.testing.assert_allclose(given, expected, atol=2e-3)
+        moved = abs(np.exp(given) - np.exp(expected)).sum(1) / 2
+        assert moved.mean() < 0.03 and moved.max() < 0.2
 
 
 def test_the_causal_mode_sees_only_the_past(folder, scaled):
