@@ -11,7 +11,7 @@ from unscrawl.decoding.protocol import Prediction, Step
 from unscrawl.latex.vocabulary import MASK, Vocabulary
 
 _STABLE_STEPS = 2
-_SURE = 0.9
+_SURE = 0.98
 
 
 class Draft(NamedTuple):
