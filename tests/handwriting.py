@@ -2,12 +2,12 @@
 
 import gzip
 import json
-from itertools import pairwise
 from random import Random
 
 import numpy as np
 
 from unscrawl import Ink
+from unscrawl.data.allographs import curve
 from unscrawl.data.drawing import distorted
 from unscrawl.data.glyph_bank import GlyphBank
 from unscrawl.data.hand import Hand
@@ -41,15 +41,7 @@ CURVES = {
 
 def _curve(text):
     points = np.array([point.split(",") for point in text.split()], float)
-    padded = np.vstack([points[:1], points, points[-1:]])
-    t = np.linspace(0, 1, 6)[:, None]
-    pieces = []
-    for n, (start, end) in enumerate(pairwise(points)):
-        if (start != end).any():
-            leaving, arriving = (end - padded[n]) / 2, (padded[n + 3] - start) / 2
-            cubic = 2 * (start - end) + leaving + arriving
-            pieces.append(start + t * (leaving + t * (end - start - leaving - cubic + t * cubic)))
-    return np.concatenate(pieces).tolist()
+    return curve(points).tolist()
 
 
 def glyph_file(folder):

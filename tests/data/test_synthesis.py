@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from handwriting import glyph_file
 
+from unscrawl.data.allographs import FORMS, penned
 from unscrawl.data.composer import Composer
 from unscrawl.data.examples import drawn_example
 from unscrawl.data.hand import Hand
@@ -42,6 +43,27 @@ def test_each_symbols_cells_lie_in_its_box(bank, photo):
             y, x = np.nonzero(example.grounding.owner == position)
             assert left - 1.4 < x.min() <= x.max() < right + 0.4
             assert top - 1.4 < y.min() <= y.max() < bottom + 0.4
+
+
+def test_a_quick_form_keeps_its_strokes_and_proportions():
+    rng = Random(0)
+    for symbol, forms in FORMS.items():
+        for form in forms:
+            glyphs = [penned(form, rng) for _ in range(9)]
+            assert {len(glyph.ends) for glyph in glyphs} == {form.count("/") + 1}
+            grid = [list(map(int, point)) for point in form.replace("/", " ").split()]
+            width, height = np.ptp(grid, axis=0)
+            aspect = np.median([glyph.aspect for glyph in glyphs])
+            assert aspect == pytest.approx(width / height, rel=0.3, abs=0.2), symbol
+            assert len({glyph.aspect for glyph in glyphs}) == len(glyphs)
+
+
+@pytest.mark.parametrize("cramped", [False, True])
+def test_only_cramped_hands_use_quick_forms_and_each_keeps_to_its_own(bank, cramped):
+    hands = [Hand(bank, Random(seed), cramped) for seed in range(30)]
+    (own,) = bank.own("4")
+    quick = [{hand.glyph("4") is not own for _ in range(10)} for hand in hands]
+    assert set(map(frozenset, quick)) == {frozenset([False]), frozenset([cramped])}
 
 
 def test_altering_keeps_a_glyph_for_each_symbol(bank):

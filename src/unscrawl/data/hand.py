@@ -2,6 +2,7 @@
 
 from random import Random
 
+from unscrawl.data.allographs import FORMS, penned
 from unscrawl.data.alphabet import SHAPES, X_HEIGHT
 from unscrawl.data.glyph import Box, Glyph
 from unscrawl.data.glyph_bank import GlyphBank
@@ -41,6 +42,9 @@ class Hand:
         """The share of glyphs that run into the one before."""
         self.zero_size = min(rng.uniform(0.55, 1.3), 1) if cramped else 1.0
         self.unsteadiness = rng.uniform(0.5, 1.4)
+        self.quick = rng.uniform(0, 0.9) if cramped else 0.0
+        """The share of symbols that take one of their quick forms."""
+        self._forms: dict[str, str | None] = {}
         self._habitual: dict[str, Glyph] = {}
 
     def noise(self, spread: float) -> float:
@@ -55,6 +59,11 @@ class Hand:
     def _new_glyph(self, symbol: str) -> Glyph:
         if not self.cramped:
             return self.bank.pick(symbol, self.rng, self.writer)
+        if symbol in FORMS and symbol not in self._forms:
+            quick = self.rng.random() < self.quick
+            self._forms[symbol] = self.rng.choice(FORMS[symbol]) if quick else None
+        if form := self._forms.get(symbol):
+            return penned(form, self.rng)
         other, share = _HURRIED.get(symbol, ("", 0))
         if self.rng.random() < share and self.bank.has(other):
             symbol = other

@@ -48,6 +48,8 @@ def photographed(
         start = np.array([x if rng.random() < 0.5 else shape[1] - x, rng.uniform(0, shape[0])])
         blot = start + rng.normal(0, 0.06 * unit, (3, 2))
         ink = np.maximum(ink, draw_strokes(blot, np.array([3]), shape, pen) * np.float32(0.8 / 255))
+    if rng.random() < 0.04:
+        ink = np.maximum(ink, _marking(shape, unit, rng))
 
     light = rng.uniform(110, 250) * (1 - rng.uniform(0, 0.35) * _clouds(shape, 4 * unit, rng))
     across, down = rng.uniform(0.3, 1.05, 2)
@@ -93,6 +95,14 @@ def _scraps(
     reach = min(margins[side, axis] + rng.uniform(-0.1, 0.25) * unit, 0.5 * unit)
     shift[axis] = shape[1 - axis] - reach if side else reach - size[axis]
     return draw_strokes(points + shift, line.ends, shape, pen) / np.float32(255)
+
+
+def _marking(shape: tuple[int, int], unit: float, rng: Rng) -> np.ndarray:
+    """A teacher's tick, in a broader pen, reaching into the picture from below."""
+    foot = np.array([rng.uniform(0.3, 1), rng.uniform(0.7, 1.3)]) * shape[::-1]
+    arms = np.array([[-0.6, -0.6], [0, 0], [2, -2]]) * rng.uniform(0.5, 1.5, (3, 2)) * unit
+    tick = draw_strokes(foot + arms, np.array([3]), shape, int(rng.integers(3, 8)))
+    return tick * np.float32(rng.uniform(0.3, 0.9) / 255)
 
 
 def _show_through(line: Strokes, unit: float, shape: tuple[int, int]) -> np.ndarray:
