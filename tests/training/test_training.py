@@ -5,6 +5,7 @@ import sys
 import time
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import unscrawl
 from unscrawl.data.stream import Source
 from unscrawl.errors import OptionError
+from unscrawl.latex.vocabulary import MASK
 from unscrawl.model_folder import ModelFolder
 from unscrawl.network.graphs import TorchRuntime
 from unscrawl.runtime import OnnxRuntime
@@ -21,7 +23,7 @@ from unscrawl.training.checkpoint import Checkpoint
 from unscrawl.training.export import stored_network
 from unscrawl.training.recipe import Recipe
 from unscrawl.training.run import CHECKPOINT, train
-from unscrawl.training.supervised import _mutual_kl
+from unscrawl.training.supervised import Objective, Supervised, _mutual_kl
 
 RECIPES = Path(__file__).parents[2] / "recipes"
 
@@ -139,6 +141,21 @@ def test_mutual_learning_is_kl_both_ways_with_the_target_detached():
     loss.backward()
     assert loss.item() == pytest.approx(float(((p - q) * (p / q).log()).sum()))
     torch.testing.assert_close(logits.grad[0, :, 0], torch.stack([p - q, q - p]))
+
+
+def test_masking_by_doubt_hides_the_doubtful_and_still_hides_everything_at_times():
+    sure, doubtful = [40.0, 0, 0], [0.0, 0, 0]
+    logits = torch.tensor([[sure] * 9 + [doubtful], [doubtful] + [sure] * 9])
+    network = SimpleNamespace(heads=lambda start: logits[:, None].expand(-1, len(start), -1, -1))
+    objective = Supervised(network, Objective(by_doubt=1, fully_masked=0.2))
+    torch.manual_seed(0)
+    views = objective._masked(torch.ones(2000, 10, 2, dtype=torch.long), 2, torch.zeros(2000))
+    hidden = (views == MASK).flatten(0, 1)
+    whole = hidden.all(2).all(1)
+    assert whole.float().mean() == pytest.approx(0.2, abs=0.03)
+    shares = hidden[~whole].float().mean(0)
+    assert (shares > 0).nonzero().tolist() == [[0, 1], [9, 0]]
+    assert shares[0, 1] > 0.8 and shares[9, 0] > 0.8
 
 
 @pytest.mark.parametrize("file", sorted(RECIPES.glob("*.toml")), ids=lambda file: file.name)

@@ -23,6 +23,8 @@ class Objective:
     """The share of examples with nothing visible, as at the first step of decoding."""
     corrupted: float = 0.0
     """The share of visible tokens that is wrong, so that the decoder learns to correct them."""
+    by_doubt: float = 0.0
+    """The share of partly masked views that hide what the encoder doubts, as mask-predict will."""
 
 
 class Supervised(nn.Module):
@@ -43,11 +45,11 @@ class Supervised(nn.Module):
         inside = torch.arange(length, device=target.device) < canvas[:, None]
 
         masked = 0 if not objective.diffusion else 2 if objective.mutual else 1
-        views = self._masked(target, masked)
+        context = network.decoder.context(memory, length)
+        views = self._masked(target, masked, context.start)
         if objective.autoregressive:
             views = torch.cat([views, target[:, None]], 1)
         causal = torch.arange(views.shape[1], device=target.device) >= masked
-        context = network.decoder.context(memory, length)
         logits = network.heads(network.decoder(context, views, causal, inside))
 
         targets = target[:, None].expand_as(views).unbind(-1)
@@ -63,17 +65,26 @@ class Supervised(nn.Module):
         right = (logits[0][:, -1].argmax(-1) == target[..., 0]) | ~inside
         return losses, {"symbols_all_right": right.all(1).float().mean()}
 
-    def _masked(self, target: Tensor, views: int) -> Tensor:
-        """(batch, views, length, 2): independent maskings of `target` at one rate an example."""
+    def _masked(self, target: Tensor, views: int, start: Tensor) -> Tensor:
+        """(batch, views, length, 2): independent maskings of `target`."""
         clean = target[:, None].expand(-1, views, -1, -1)
         rate = torch.rand(len(target), 1, 1, 1, device=target.device)
         rate = rate / (1 - self.objective.fully_masked)
+        if self.objective.by_doubt:
+            chosen, spread = torch.rand(2, len(target), views, 1, 1, device=target.device)
+            chosen = (chosen < self.objective.by_doubt) & (rate < 1)
+            rate = torch.where(chosen, self._doubt(start)[:, None] ** (0.1 + 0.5 * spread), rate)
         others = target.flatten(0, 1)
         wrong = others[torch.randint(len(others), clean.shape[:3], device=target.device)]
         corrupt, hide = torch.rand(2, *clean.shape, device=target.device)
         return torch.where(
             hide < rate, MASK, torch.where(corrupt < self.objective.corrupted, wrong, clean)
         )
+
+    def _doubt(self, start: Tensor) -> Tensor:
+        """(batch, length, 2). It must not depend on the truth, or a mask would give errors away."""
+        logits = self.network.heads(start)
+        return 1 - torch.stack([part.detach().softmax(-1).amax(-1) for part in logits], -1)
 
 
 def _mutual_kl(logits: Tensor) -> Tensor:
