@@ -23,7 +23,7 @@ from unscrawl.training.checkpoint import Checkpoint
 from unscrawl.training.export import stored_network
 from unscrawl.training.recipe import Recipe
 from unscrawl.training.run import CHECKPOINT, train
-from unscrawl.training.supervised import Objective, Supervised, _mutual_kl
+from unscrawl.training.supervised import Objective, Supervised, _distilled_kl, _mutual_kl
 
 RECIPES = Path(__file__).parents[2] / "recipes"
 
@@ -141,6 +141,15 @@ def test_mutual_learning_is_kl_both_ways_with_the_target_detached():
     loss.backward()
     assert loss.item() == pytest.approx(float(((p - q) * (p / q).log()).sum()))
     torch.testing.assert_close(logits.grad[0, :, 0], torch.stack([p - q, q - p]))
+
+
+def test_the_causal_view_teaches_only_what_is_masked_and_learns_nothing_back():
+    p, teacher = torch.tensor([0.7, 0.2, 0.1]), torch.tensor([0.3, 0.3, 0.4])
+    logits = torch.stack([p, p, teacher]).log()[None, :, None].requires_grad_()
+    loss = _distilled_kl(logits, torch.tensor([[[True], [False], [False]]])).sum()
+    loss.backward()
+    assert loss.item() == pytest.approx(float((teacher * (teacher / p).log()).sum()))
+    torch.testing.assert_close(logits.grad[0, :, 0], torch.stack([p - teacher, 0 * p, 0 * p]))
 
 
 def test_masking_by_doubt_hides_the_doubtful_and_still_hides_everything_at_times():

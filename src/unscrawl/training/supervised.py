@@ -19,6 +19,8 @@ class Objective:
     mutual: float = 1.0
     """The weight of RMML's KL terms. At 0 there is only one masked view."""
     autoregressive: float = 0.0
+    distilled: float = 0.0
+    """The weight of the KL by which the causal view, if there is one, teaches the masked tokens."""
     fully_masked: float = 0.0
     """The share of examples with nothing visible, as at the first step of decoding."""
     corrupted: float = 0.0
@@ -57,6 +59,10 @@ class Supervised(nn.Module):
         losses = {"diffusion": objective.diffusion * mean(errors[:, :masked].sum(1), inside)}
         if objective.autoregressive:
             losses["autoregressive"] = objective.autoregressive * mean(errors[:, -1], inside)
+        if objective.autoregressive and objective.distilled:
+            hidden = (views == MASK).unbind(-1)
+            taught = _distilled_kl(logits[0], hidden[0]) + _distilled_kl(logits[1], hidden[1])
+            losses["distilled"] = objective.distilled * mean(taught, inside)
         if masked == 2:
             divergence = _mutual_kl(logits[0][:, :2]) + _mutual_kl(logits[1][:, :2])
             losses["mutual"] = objective.mutual * mean(divergence, inside)
@@ -91,3 +97,10 @@ def _mutual_kl(logits: Tensor) -> Tensor:
     """KL from each of two views to the other, which is detached. `logits` is (batch, 2, n, k)."""
     own = logits.log_softmax(-1)
     return F.kl_div(own, own.detach().flip(1), reduction="none", log_target=True).sum((1, 3))
+
+
+def _distilled_kl(logits: Tensor, hidden: Tensor) -> Tensor:
+    """KL from the last view, detached, to what the others hide. Views are on axis 1."""
+    own = logits.log_softmax(-1)
+    divergence = F.kl_div(own[:, :-1], own[:, -1:].detach(), reduction="none", log_target=True)
+    return (divergence.sum(-1) * hidden[:, :-1]).sum(1)
