@@ -20,7 +20,6 @@ from unscrawl.network.graphs import TorchRuntime
 from unscrawl.reading.reader import Reader
 from unscrawl.training.cluster import Cluster
 from unscrawl.training.export import stored_network
-from unscrawl.training.feed import Feed
 from unscrawl.training.recipe import Recipe
 from unscrawl.training.start import prepared
 from unscrawl.training.trainer import Trainer
@@ -33,7 +32,7 @@ def training(scratch):
     recipe = replace(Recipe.load(RECIPE), output=scratch, steps=12)
     impo, mixture = prepared(recipe, Cluster(0, 1, torch.device("cpu")))
     row("Synthesis: one example", timed(next, [mixture.examples([0])] * 500)[0])
-    batches = list(islice(Feed(mixture, impo, 0).batches(), 12))
+    batches = [b.to(impo.cluster.device) for b in islice(impo.loader(mixture), 12)]
     pictures = np.mean([len(batch.pixels) for batch in batches[2:]])
     reward, scoring = REWARDS[recipe.impo.reward], []
 
@@ -43,8 +42,8 @@ def training(scratch):
         return score
 
     def learn(batch):
-        for lesson in impo.lessons(iter([batch])):
-            impo.step({0: lesson})
+        for rollouts in impo.impo.rollouts(iter([batch])):
+            impo.step({0: rollouts})
 
     with patch.dict(REWARDS, {recipe.impo.reward: timed_reward}):
         times = timed(learn, batches)[0]

@@ -15,8 +15,8 @@ from pathlib import Path
 from unscrawl.datasets.dataset import Dataset
 from unscrawl.synthesis.sources import Source
 from unscrawl.training.cluster import Cluster
+from unscrawl.training.loop import steps
 from unscrawl.training.recipe import Recipe
-from unscrawl.training.run import steps
 from unscrawl.training.start import prepared
 
 _LINKS_A_FILE = 10_000

@@ -19,8 +19,8 @@ from unscrawl.decoding.options import Options
 from unscrawl.evaluation.scores import LENGTHS, summary
 from unscrawl.training.cluster import Cluster
 from unscrawl.training.export import stored_network
+from unscrawl.training.loop import steps
 from unscrawl.training.recipe import Recipe
-from unscrawl.training.run import steps
 from unscrawl.training.trainer import Trainer
 from unscrawl.training.validation import Validator
 

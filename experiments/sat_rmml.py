@@ -24,7 +24,7 @@ from unscrawl.evaluation.scores import scores
 from unscrawl.model_folder import BUNDLED, ModelFolder
 from unscrawl.network.graphs import TorchRuntime
 from unscrawl.synthesis.sources import Source
-from unscrawl.training.batches import collate, grouped
+from unscrawl.training.batches import grouped, padded
 from unscrawl.training.cluster import Cluster
 from unscrawl.training.export import build_network, stored_weights
 from unscrawl.training.optimiser import OptimiserConfig
@@ -70,7 +70,7 @@ def arm(arguments, switches):
         trainer = Trainer(recipe, manifest, network, cluster)
         groups = grouped(examples, recipe.batch, np.random.default_rng(0), recipe.steps)
         for group in islice(groups, recipe.steps):
-            batch = collate(group if sat else list(map(plain_example, group)), manifest.vocabulary)
+            batch = padded(group if sat else list(map(plain_example, group)), manifest.vocabulary)
             trainer.step({0: batch.to(cluster.device)})
     runtime, samples = TorchRuntime(trainer.average), Dataset(arguments.dataset, arguments.split)
     pictures = (Picture(sample, runtime, manifest) for sample in samples)

@@ -10,7 +10,6 @@ import torch
 
 from unscrawl.latex.vocabulary import MASK
 from unscrawl.training.cluster import Cluster
-from unscrawl.training.feed import Feed
 from unscrawl.training.impo import Impo, ImpoConfig, advantages, policy_losses
 from unscrawl.training.recipe import Recipe
 from unscrawl.training.rollouts import Policy
@@ -24,7 +23,7 @@ CPU = Cluster(0, 1, torch.device("cpu"))
 def half_trained(tiny_recipe):
     """A tiny model that reads poorly, and batches that it has not seen."""
     trainer, mixture = prepared(Recipe.load(tiny_recipe("steps = 1000")), CPU)
-    batches = Feed(mixture, trainer, 0).batches()
+    batches = trainer.streams(mixture)[0]
     for batch in islice(batches, 100):
         trainer.step({0: batch})
     return trainer, list(islice(batches, 60))
@@ -100,7 +99,7 @@ def test_grpo_raises_the_reward(half_trained, decoder):
         return np.mean([judge.roll_out(batch).rewards.mean() for batch in batches[40:]])
 
     before = reward()
-    figures = [trainer.step({0: lesson}) for lesson in trainer.lessons(iter(batches[:40]))]
+    figures = [trainer.step({0: each}) for each in trainer.impo.rollouts(iter(batches[:40]))]
     assert reward() > before + 0.04
     assert figures[0]["kl"] == pytest.approx(0, abs=1e-6)
     assert figures[-1]["kl"] > 0

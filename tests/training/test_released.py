@@ -13,12 +13,12 @@ from unscrawl.inputs.sources import only_page
 from unscrawl.model_folder import ModelFolder
 from unscrawl.network.graphs import TorchRuntime
 from unscrawl.runtime import OnnxRuntime
-from unscrawl.training.checkpoint import Checkpoint
+from unscrawl.training.checkpoint import CHECKPOINT, Checkpoint
 from unscrawl.training.cluster import Cluster
 from unscrawl.training.export import stored_network
+from unscrawl.training.loop import steps
 from unscrawl.training.recipe import Recipe
-from unscrawl.training.run import steps
-from unscrawl.training.start import CHECKPOINT, prepared
+from unscrawl.training.start import prepared
 
 pytestmark = pytest.mark.parametrize(
     "released", sorted(Path(__file__).with_name("released").iterdir()), ids=lambda path: path.name

@@ -15,13 +15,14 @@ import torch
 from unscrawl.errors import OptionError
 from unscrawl.model_folder import BUNDLED, ModelFolder
 from unscrawl.synthesis.sources import Source
-from unscrawl.training.checkpoint import Checkpoint
+from unscrawl.training.checkpoint import CHECKPOINT, Checkpoint
 from unscrawl.training.cluster import Cluster
 from unscrawl.training.export import stored_weights
 from unscrawl.training.impo import ImpoConfig
+from unscrawl.training.loop import steps
 from unscrawl.training.recipe import Recipe
-from unscrawl.training.run import steps, train
-from unscrawl.training.start import CHECKPOINT, prepared
+from unscrawl.training.run import train
+from unscrawl.training.start import prepared
 
 CPU = Cluster(0, 1, torch.device("cpu"))
 TINY_MODEL = Path(__file__).with_name("released") / "format-1" / "run" / "model"

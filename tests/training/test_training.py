@@ -19,11 +19,10 @@ from unscrawl.model_folder import ModelFolder
 from unscrawl.network.graphs import TorchRuntime
 from unscrawl.runtime import OnnxRuntime
 from unscrawl.synthesis.sources import Source
-from unscrawl.training.checkpoint import Checkpoint
+from unscrawl.training.checkpoint import CHECKPOINT, Checkpoint
 from unscrawl.training.export import stored_network
 from unscrawl.training.recipe import Recipe
 from unscrawl.training.run import train
-from unscrawl.training.start import CHECKPOINT
 from unscrawl.training.supervised import Objective, Supervised, _distilled_kl, _mutual_kl
 
 RECIPES = Path(__file__).parents[2] / "recipes"

@@ -60,8 +60,9 @@ class CellEncoder(nn.Module):
         super().__init__()
         by2, by4, by8, by16 = config.channels
         width = config.width
-        self.fine = nn.Sequential(stage(1, by2, 0, 5), stage(by2, by4, 1), stage(by4, by8, 2))
-        self.coarse = stage(by8, by16, 1)
+        at2, at4, at8, at16 = config.blocks
+        self.fine = nn.Sequential(stage(1, by2, at2, 5), stage(by2, by4, at4), stage(by4, by8, at8))
+        self.coarse = stage(by8, by16, at16)
         self.merge = nn.Linear(by8 + by16, width)
         layers = range(config.cell_layers)
         self.attention = nn.ModuleList(SelfAttention(width, config.cell_heads) for _ in layers)
@@ -71,12 +72,15 @@ class CellEncoder(nn.Module):
         self.geometry = nn.Linear(width, 5)
         self.sameness = nn.Linear(width, 2 * _SAMENESS_WIDTH)
 
-    def forward(self, pixels: Tensor) -> Cells:
-        """`pixels` is (batch, 1, height, width), with ink at 1 and paper at 0."""
+    def forward(self, pixels: Tensor, cells: int = 0) -> Cells:
+        """`pixels` is (batch, 1, height, width), with ink at 1 and paper at 0.
+
+        It takes that many `cells` of each picture or, by default, as many as any has inked.
+        """
         fine = self.fine(pixels)
         coarse = self.coarse(fine)
         ink = F.avg_pool2d(pixels, CELL).flatten(1)
-        place, present = highest(ink, ink > INKED, MAX_CELLS)
+        place, present = highest(ink, ink > INKED, cells or MAX_CELLS, bool(cells))
         y = place // fine.shape[3]
         x = place - y * fine.shape[3]
         coarse_place = y // 2 * coarse.shape[3] + x // 2

@@ -18,6 +18,8 @@ class NetworkConfig:
     # The glyph encoder.
     channels: tuple[int, ...] = (32, 64, 128, 192)
     """At strides 2, 4, 8 and 16."""
+    blocks: tuple[int, ...] = (0, 1, 2, 1)
+    """The residual blocks at each of those strides."""
     cell_layers: int = 2
     cell_heads: int = 3
     glyph_layers: int = 4

@@ -72,10 +72,13 @@ class GlyphEncoder(nn.Module):
         self.order_ends, self.order_relation = nn.Linear(width, 192), nn.Linear(_RELATION_WIDTH, 48)
         self.order = nn.Linear(48, 1, bias=False)
 
-    def forward(self, pixels: Tensor, most: int = MAX_GLYPHS) -> tuple[Memory, Glyphs]:
-        cells = self.cells(pixels)
+    def forward(
+        self, pixels: Tensor, most: int = MAX_GLYPHS, fixed_cells: int = 0
+    ) -> tuple[Memory, Glyphs]:
+        """With `fixed_cells`, it takes that many and `most` candidates, whatever the ink."""
+        cells = self.cells(pixels, fixed_cells)
         with torch.no_grad(), torch.autocast(pixels.device.type, enabled=False):
-            found = _candidates(cells, most)
+            found = _candidates(cells, most, bool(fixed_cells))
         pooled = found.shares @ cells.features
         x = self.embed(torch.cat([pooled, rows(cells.features, found.leader)], -1))
         x = x + self.embed_shape(found.shapes)
@@ -102,13 +105,13 @@ class _Candidates(NamedTuple):
     relations: Tensor
 
 
-def _candidates(cells: Cells, most: int) -> _Candidates:
+def _candidates(cells: Cells, most: int, fixed: bool) -> _Candidates:
     """Every cell that no better cell surely shares a symbol with. Context weeds out the extras."""
     quality = cells.quality.sigmoid() * cells.present
     same = cells.same.sigmoid()
     covered = (same * (quality[:, None] > quality[..., None])).amax(-1)
     wanted = (covered < _SURELY_SAME) & (quality > _CLUTTER)
-    leader, present = highest(quality * (1 - covered), wanted, most)
+    leader, present = highest(quality * (1 - covered), wanted, most, fixed)
 
     same = rows(same, leader)
     weights = same.square() * quality[:, None] + 1e-9

@@ -20,8 +20,9 @@ class Rotation(NamedTuple):
     @classmethod
     def at(cls, positions: Tensor, head_width: int) -> Rotation:
         """`positions` is (batch, n, axes)."""
-        frequencies = torch.logspace(0.1, -2, head_width // (2 * positions.shape[-1]))
-        angles = (positions[:, None, :, :, None] * frequencies.to(positions.device)).flatten(3)
+        count = head_width // (2 * positions.shape[-1])
+        frequencies = torch.logspace(0.1, -2, count, device=positions.device)
+        angles = (positions[:, None, :, :, None] * frequencies).flatten(3)
         cos, sin = angles.cos(), angles.sin()
         return cls(torch.cat([cos, cos], -1), torch.cat([-sin, sin], -1))
 
@@ -62,9 +63,12 @@ def rows(x: Tensor, chosen: Tensor) -> Tensor:
     return x.gather(1, chosen[..., None].expand(-1, -1, x.shape[-1]))
 
 
-def highest(priority: Tensor, wanted: Tensor, most: int) -> tuple[Tensor, Tensor]:
-    """The indices of what is `wanted` (batch, n), padded to one length, and which are real."""
-    count = wanted.sum(1).max().clamp(1, most).item()
+def highest(priority: Tensor, wanted: Tensor, most: int, fixed: bool) -> tuple[Tensor, Tensor]:
+    """The indices of what is `wanted` (batch, n), padded to one length, and which are real.
+
+    If that length is `fixed`, it does not depend on what is wanted.
+    """
+    count = min(most, priority.shape[1]) if fixed else wanted.sum(1).max().clamp(1, most).item()
     torch._check(count >= 1)
     torch._check(count <= priority.shape[1])
     chosen = torch.where(wanted, priority, priority - 2).topk(count, 1).indices  # type: ignore[arg-type]

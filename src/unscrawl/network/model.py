@@ -14,6 +14,10 @@ from unscrawl.network.vit import VisionTransformer
 
 BY_VOCABULARY = ("heads.", "cell_symbol.", "decoder.symbol.", "decoder.modifier.")
 """How the names begin of the weights that have a row for each symbol or modifier."""
+_ENDS_OF_BRANCHES = (
+    *(f".{layer}.{part}" for layer in ("out", "down", "report") for part in ("weight", "bias")),
+    ".second.1.weight",
+)
 
 
 class Network(nn.Module):
@@ -34,11 +38,16 @@ class Network(nn.Module):
         self.to(memory_format=torch.channels_last)
 
     def load_grown(self, weights: dict[str, Tensor]) -> None:
-        """Take the weights of the same network with a vocabulary that is the start of this one."""
+        """Take the weights of this network, or of one that it has grown from.
+
+        That one may have fewer symbols, layers, blocks and feed-forward units. What is new starts
+        by adding nothing, so both compute the same.
+        """
         state = self.state_dict()
-        if weights.keys() != state.keys():
+        if not weights.keys() <= state.keys():
             raise ModelError("the weights are of another kind of network")
-        for name, tensor in weights.items():
-            (state[name][: len(tensor)] if name.startswith(BY_VOCABULARY) else state[name]).copy_(
-                tensor
-            )
+        for name, tensor in state.items():
+            if name.endswith(_ENDS_OF_BRANCHES):
+                tensor.zero_()
+            if name in weights:
+                tensor[tuple(map(slice, weights[name].shape))].copy_(weights[name])

@@ -35,7 +35,7 @@ class VisionTransformer(nn.Module):
         self.feed_forward = nn.ModuleList(FeedForward(width, 4 * width, nn.GELU) for _ in layers)
         self.norm = nn.LayerNorm(width)
 
-    def forward(self, pixels: Tensor, most: int = 0) -> tuple[Memory, None]:
+    def forward(self, pixels: Tensor, most: int = 0, fixed_cells: int = 0) -> tuple[Memory, None]:
         """`pixels` is (batch, 1, side, side), with ink at 1 and paper at 0."""
         mean, std = (pixels.new_tensor(values)[:, None, None] for values in (_MEAN, _STD))
         x = self.patches((1 - pixels - mean) / std).flatten(2).mT + self.places

@@ -11,7 +11,7 @@ from unscrawl.latex import Atom, Formula, to_latex
 from unscrawl.latex.tree import EMPTY, GAP, MATRIX, walk
 from unscrawl.latex.words import WORD
 from unscrawl.synthesis.alphabet import SHAPES
-from unscrawl.synthesis.corpus import Variation, excerpt, size
+from unscrawl.synthesis.corpus import Variation, excerpt, parsed, size
 from unscrawl.synthesis.glyph_bank import GlyphBank
 from unscrawl.synthesis.hand import Hand
 from unscrawl.synthesis.layout import write
@@ -117,7 +117,7 @@ class Composer:
         if rng.random() < _ALONE:
             symbols = [atom.symbol for atom in walk(line(20, True)) if atom.symbol in SHAPES]
             return (Atom(rng.choice(symbols)),) if symbols else line(1, True)
-        most = rng.randint(40, 150) if rng.random() < 0.007 else rng.randint(5, 32)
+        most = rng.randint(40, 150) if rng.random() < 0.007 else rng.randint(5, 40 if printed else 32)
         formula = line(most, False)
         while most > 40 and size(formula) < most - 15 and "=" in self.variation.writable:
             formula += (Atom("="), *line(20, True))
@@ -129,7 +129,7 @@ class Composer:
         def part(most: int) -> str:
             return to_latex(min((line(most, True) for _ in range(2)), key=size)) + " "
 
-        first, *rest = (self.variation.parsed(t, printed) for t in pattern(part, rng).split(GAP))
+        first, *rest = (parsed(t, printed) for t in pattern(part, rng).split(GAP))
         formula = first + tuple(atom for piece in rest for atom in (Atom(GAP), *piece))
         return formula if self.variation.can_write(formula, printed) else ()
 
@@ -144,7 +144,7 @@ class Composer:
     ) -> Formula:
         variation = self.variation
         for attempt in range(_TRIES):
-            formula = variation.parsed(rng.choice(lines), printed)
+            formula = parsed(rng.choice(lines), printed)
             while formula and formula[-1] in (Atom("."), Atom(",")):
                 formula = formula[:-1]
             has_matrix = any(atom.symbol == MATRIX for atom in formula)

@@ -3,6 +3,7 @@
 import gzip
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from random import Random
 from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
@@ -94,6 +95,16 @@ def renamed(formula: Formula, rename: Callable[[str], str]) -> Formula:
     return change(formula)
 
 
+@lru_cache(maxsize=1 << 17)
+def parsed(line: str, printed: bool = False) -> Formula:
+    """The line in the synthesiser's alphabet, or nothing if it does not parse."""
+    try:
+        formula = transcribed(_SPELT.sub(lambda m: "\\" + m[0].replace(" ", ""), line + " "))
+    except LatexError:
+        return ()
+    return renamed(formula, lambda s: s if printed and s in ONLY_IN_PRINT else _look_alike(s))
+
+
 class Variation:
     """Random changes that leave a formula plausible, and writable with one bank of glyphs."""
 
@@ -108,14 +119,6 @@ class Variation:
         scarce = {symbol for symbol in self.plain if len(bank.own(symbol)) < 150}
         unpaired = {s for pair in BRACKETS.items() for s in pair if not self.writable >= set(pair)}
         self.rare = sorted((scarce | words - CROHME | accents) - unpaired)
-
-    def parsed(self, line: str, printed: bool = False) -> Formula:
-        """The line in the synthesiser's alphabet, or nothing if it does not parse."""
-        try:
-            formula = transcribed(_SPELT.sub(lambda m: "\\" + m[0].replace(" ", ""), line + " "))
-        except LatexError:
-            return ()
-        return renamed(formula, lambda s: s if printed and s in ONLY_IN_PRINT else _look_alike(s))
 
     def can_write(self, formula: Formula, printed: bool = False) -> bool:
         atoms = [atom for atom in walk(formula) if atom.symbol != GAP]

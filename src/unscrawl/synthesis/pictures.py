@@ -13,6 +13,7 @@ from unscrawl.latex import Formula, transcribed
 from unscrawl.synthesis.scrapbook import Scrapbook
 
 _USES_IF_ALIGNED, _USES_IF_NOT = 20, 8
+"""After its first alignment. They double with each further one."""
 _REMEMBERED = 10_000
 
 
@@ -32,6 +33,7 @@ class Picture:
     formula: Formula
     written: Handwritten | None = None
     uses_left: int = 0
+    alignments: int = 0
 
 
 class AlignedPictures:
@@ -72,5 +74,7 @@ class AlignedPictures:
             written = replace(written, writer=sample.name.rpartition("-")[0] or sample.name)
             self.scrapbook.add(written)
         written = written or (before.written if before else None)
-        uses = _USES_IF_ALIGNED if written else _USES_IF_NOT
-        return Picture(replace(writing, glyph_height=glyph_height), formula, written, uses)
+        earlier = before.alignments if before else 0
+        uses = (_USES_IF_ALIGNED if written else _USES_IF_NOT) << earlier
+        writing = replace(writing, glyph_height=glyph_height)
+        return Picture(writing, formula, written, uses, earlier + 1)

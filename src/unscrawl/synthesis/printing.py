@@ -1,6 +1,7 @@
 """Formulas in print. Typst sets each symbol in a colour of its own, which marks its ink."""
 
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -29,6 +30,8 @@ from unscrawl.synthesis.scrapbook import cut_apart
 TYPEFACES = ("New Computer Modern Math", "STIX Two Math", "Libertinus Serif")
 """Those that need no installing."""
 _EM = 48
+_SMALL_GREEK = re.compile("[\u03b1-\u03b4\u03b6-\u03c1\u03c3\u03c4\u03c7-\u03c9]")
+"""Without epsilon and phi, whose shape in a text typeface may be either variant."""
 _LEVELS = 16
 # Scattered, so that where two colours blend they seldom make a third.
 _PALETTE = np.random.default_rng(0).permutation(_LEVELS**3)[:500]
@@ -155,6 +158,8 @@ class _Setter:
             style = "italic" if symbol.isalpha() and not self.upright else "normal"
             return f'#box(text({font}, style: "{style}", top-edge: "bounds", "{symbol}"))'
         glyph = _escaped(characters(symbol))
+        if self.letters_as_text and self.salt > 0.5 and _SMALL_GREEK.fullmatch(characters(symbol)):
+            return f'#box(text({font}, style: "italic", top-edge: "bounds", "{glyph}"))'
         if bold and characters(symbol).isalnum():
             glyph = f"bold(upright({glyph}))" if self.salt < 0.6 else f"bold({glyph})"
         elif symbol in "de" and self.upright:

@@ -1,6 +1,7 @@
 """Real ink: symbols, words and paper cut out of pictures whose ink is known symbol by symbol."""
 
 from collections import defaultdict, deque
+from collections.abc import Sequence
 from functools import partial
 from random import Random
 
@@ -18,6 +19,8 @@ from unscrawl.synthesis.alphabet import SHAPES
 _CORNERS = np.array([[0, 0], [1, 0], [0, 1], [1, 1]], np.float32)
 _KEPT, _KEPT_BY_WRITER = 500, 24
 _FEWEST_LINES = 20
+_COARSEST = 13
+"""Pixels to a glyph. Smaller writing would be a blur when it is enlarged."""
 
 
 def cut_apart(
@@ -76,6 +79,8 @@ class Scrapbook:
         if written.writer not in self.writers:
             self.writers.append(written.writer)
         self._pages.append(written)
+        if written.resolution < _COARSEST:
+            return
         for atom in walk(written.formula):
             if atom.mark < 0:
                 continue
@@ -90,11 +95,13 @@ class Scrapbook:
         self._everyones[key].append(item)
         self._own[writer, key].append(item)
 
-    def _choices(self, key: str | int, rng: Random, writer: str) -> deque | None:
+    def _choices(self, key: str | int, rng: Random, writer: str) -> Sequence:
+        everyones = self._everyones.get(key, ())
+        # One of only a few may have been cut wrongly, and would be used far too often.
+        if rng.random() > len(everyones) / (len(everyones) + 3):
+            return ()
         own = self._own.get((writer, key), ())
-        return (
-            deque(own) if rng.random() < len(own) / (len(own) + 0.5) else self._everyones.get(key)
-        )
+        return own if rng.random() < len(own) / (len(own) + 1) else everyones
 
     def pick(self, symbol: str, rng: Random, writer: str) -> Glyph | None:
         choices = self._choices(symbol, rng, writer)
@@ -138,4 +145,4 @@ def _of_ordinary_size(symbol: str, box: Box) -> bool:
         return False
     bottom, top, widest, flat, _ = SHAPES[symbol]
     size, usual = (box.width, widest) if flat else (box.height, top - bottom)
-    return 0.55 < (size + 0.1) / (usual + 0.1) < 1.7
+    return 0.68 < (size + 0.1) / (usual + 0.1) < 1.7

@@ -76,9 +76,11 @@ class Mixture:
         stream = _Stream(self, seed, align, part, only)
         return _endless(lambda: example if usable(example := stream.example()) else None)
 
-    def writings(self, seed: Sequence[int], align: Align) -> Iterator[Handwritten]:
+    def writings(
+        self, seed: Sequence[int], align: Align, part: tuple[int, int]
+    ) -> Iterator[Handwritten]:
         """The formulas whose ink is known symbol by symbol, before they are drawn."""
-        stream = _Stream(self, seed, align)
+        stream = _Stream(self, seed, align, part)
         return _endless(lambda: None if isinstance(c := stream.choice(), Example) else c.write())
 
 

@@ -53,6 +53,7 @@ class Aligner:
         for layer in self.network.encoder.modules():  # Or they would be cast for each picture.
             if isinstance(layer, nn.Linear | nn.Conv2d):
                 layer.to(self._dtype)
+        self.network.share_memory()
         self.vocabulary, self.preprocessing = manifest.vocabulary, manifest.preprocessing
 
     def follow(self, network: Network) -> None:

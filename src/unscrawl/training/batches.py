@@ -1,8 +1,8 @@
 """Examples of similar size, padded into tensors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -18,6 +18,14 @@ _PIXELS_A_TOKEN, _PIXELS_A_CELL, _PIXELS_A_PAIR = 500, 70, 0.05
 _ORDINARY_COST = 90_000
 
 
+class Size(NamedTuple):
+    height: int
+    width: int
+    tokens: int
+    cells: int
+    """Those that are inked."""
+
+
 class Batch(NamedTuple):
     pixels: Tensor
     """(batch, 1, height, width)"""
@@ -31,32 +39,40 @@ class Batch(NamedTuple):
     """(batch, cells)"""
     boxes: Tensor
     """(batch, length, 4)"""
+    cells: int = 0
+    """If set, the inked cells to pad to. No shape in the network then depends on the ink."""
 
     def to(self, device: torch.device) -> Batch:
-        return Batch(*(tensor.to(device) for tensor in self))
+        """From the compact arrays of `padded` to the tensors that a network takes."""
+        batch = mapped(self, lambda array: torch.as_tensor(array, device=device))
+        return batch._replace(pixels=batch.pixels / 255, owner=batch.owner.long())
 
 
-def collate(examples: Sequence[Example], vocabulary: Vocabulary) -> Batch:
-    count, length = len(examples), max(len(example.tokens) for example in examples)
-    height, width = (max(e.pixels.shape[axis] for e in examples) for axis in range(2))
+def mapped[T: tuple](batch: T, change: Callable[[Any], Any]) -> T:
+    """A named tuple with each of its arrays or tensors changed."""
+    return type(batch)(*(field if isinstance(field, int) else change(field) for field in batch))
+
+
+def padded(examples: Sequence[Example], vocabulary: Vocabulary, size: Size | None = None) -> Batch:
+    """Of that `size`, or else of the least that holds them. Its fields are arrays."""
+    height, width, length, cells = size or (
+        *np.max([(*e.pixels.shape, len(e.tokens)) for e in examples], 0),
+        0,
+    )
+    count = len(examples)
     pixels = np.zeros((count, 1, height, width), np.uint8)
     tokens = np.zeros((count, length, 2), np.int64)
-    owner = np.full((count, height // CELL, width // CELL), -1)
+    owner = np.full((count, height // CELL, width // CELL), -1, np.int16)
     quality = np.zeros(owner.shape, np.float32)
     boxes = np.zeros((count, length, 4), np.float32)
     for n, example in enumerate(examples):
         _put(pixels[n, 0], example.pixels)
         _put(tokens[n], vocabulary.encode(example.tokens))
-        for padded, known in zip((owner, quality, boxes), example.grounding or (), strict=False):
-            _put(padded[n], known)
-    return Batch(
-        torch.from_numpy(pixels) / 255,
-        torch.from_numpy(tokens),
-        torch.tensor([example.grounding is not None for example in examples]),
-        torch.from_numpy(owner).flatten(1),
-        torch.from_numpy(quality).flatten(1),
-        torch.from_numpy(boxes),
-    )
+        for array, known in zip((owner, quality, boxes), example.grounding or (), strict=False):
+            _put(array[n], known)
+    grounded = np.array([example.grounding is not None for example in examples])
+    by_cell = owner.reshape(count, -1), quality.reshape(count, -1)
+    return Batch._make([pixels, tokens, grounded, *by_cell, boxes, cells])
 
 
 def _put(padded: np.ndarray, values: np.ndarray) -> None:
@@ -73,33 +89,38 @@ def grouped(
     halvings = min(_HALVINGS, needed.bit_length()) if needed else _HALVINGS
     while True:
         pool = list(islice(examples, mean_size << halvings))
-        sizes = np.array(list(map(_size, pool)))
-        groups = [np.arange(len(pool))]
-        for _ in range(halvings):
-            groups = [half for group in groups for half in _halves(group, sizes)]
-        groups.sort(key=lambda group: _padded_cost(sizes[group]))
+        sizes = np.array(list(map(size_of, pool)))
+        groups = sorted(halved(sizes, halvings), key=lambda group: _padded_cost(sizes[group]))
         for number in rng.permutation(len(groups)):
             yield [pool[n] for n in groups[number]]
 
 
 def thinned(examples: Iterator[Example], rng: np.random.Generator) -> Iterator[Example]:
     """Costly examples come less often, or a few of them would take most of the time."""
-    return (e for e in examples if rng.random() * _cost(np.array(_size(e))) < _ORDINARY_COST)
+    return (e for e in examples if rng.random() * cost(np.array(size_of(e))) < _ORDINARY_COST)
 
 
-def _size(example: Example) -> tuple[int, ...]:
+def size_of(example: Example) -> Size:
     cells = np.count_nonzero(shrunk(example.pixels, CELL) > 255 * INKED)
-    return *example.pixels.shape, len(example.tokens), int(cells)
+    return Size._make([*example.pixels.shape, len(example.tokens), int(cells)])
 
 
-def _cost(sizes: np.ndarray) -> np.ndarray:
+def cost(sizes: np.ndarray) -> np.ndarray:
     height, width, tokens, cells = sizes.T
     by_cells = cells * (_PIXELS_A_CELL + _PIXELS_A_PAIR * cells)
     return height * width + _PIXELS_A_TOKEN * (tokens + 3) + by_cells
 
 
 def _padded_cost(sizes: np.ndarray) -> int:
-    return int(len(sizes) * _cost(sizes.max(0)))
+    return int(len(sizes) * cost(sizes.max(0)))
+
+
+def halved(sizes: np.ndarray, times: int) -> list[np.ndarray]:
+    """The indices of `sizes` (n, 4), in groups of equal cost that need little padding."""
+    groups = [np.arange(len(sizes))]
+    for _ in range(times):
+        groups = [half for group in groups for half in _halves(group, sizes)]
+    return groups
 
 
 def _halves(group: np.ndarray, sizes: np.ndarray) -> list[np.ndarray]:
@@ -107,7 +128,7 @@ def _halves(group: np.ndarray, sizes: np.ndarray) -> list[np.ndarray]:
     options = []
     for along in sizes[group].T:
         ordered = group[np.argsort(along, kind="stable")]
-        costs = _cost(sizes[ordered]).cumsum()
+        costs = cost(sizes[ordered]).cumsum()
         middle = np.searchsorted(costs, costs[-1] / 2) + 1
         options.append([part for part in np.split(ordered, [middle]) if len(part)])
     return min(options, key=lambda parts: sum(_padded_cost(sizes[part]) for part in parts))

@@ -18,7 +18,7 @@ _NO_PART_OF_THE_MODEL = {
     "steps",
     "minutes",
 }
-_FIXED_AT_THE_START = {"start_from", "dino", "optimiser.kind", "impo"}
+_FIXED_AT_THE_START = {"start_from", "grow", "dino", "optimiser.kind", "impo"}
 
 
 def settings_of(recipe: Recipe) -> dict[str, Any]:
@@ -32,14 +32,15 @@ def settings_of(recipe: Recipe) -> dict[str, Any]:
     return settings
 
 
-def changed_settings(recipe: Recipe, checkpoint: Checkpoint, saved: Manifest) -> list[str]:
+def changed_settings(recipe: Recipe, checkpoint: Checkpoint, saved: Manifest | None) -> list[str]:
     """The changes that resuming will honour. Those that it could not are an error."""
     now, then = settings_of(recipe), checkpoint.settings
     changed = [name for name in now if name in then and not _agree(now[name], then[name])]
     refusal = f"{recipe.output} holds a run %s; choose a new output"
-    shape = network_config(saved), saved.preprocessing
-    if not recipe.start_from and shape != (recipe.network, recipe.preprocessing):
-        raise OptionError(refusal % "of another network or preprocessing")
+    if saved and (recipe.grow or not recipe.start_from):
+        shape = network_config(saved), saved.preprocessing
+        if shape != (recipe.network, recipe.preprocessing):
+            raise OptionError(refusal % "of another network or preprocessing")
     if fixed := sorted(_FIXED_AT_THE_START.intersection(changed)):
         raise OptionError(refusal % f"that began with another {' and '.join(fixed)}")
     if changed and recipe.progress(checkpoint.progress.step, checkpoint.progress.seconds) == 1:

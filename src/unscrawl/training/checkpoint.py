@@ -14,6 +14,7 @@ from torch import Tensor
 from unscrawl.errors import ModelError
 
 FORMAT = 1
+CHECKPOINT = "checkpoint.safetensors"
 
 
 @dataclass

@@ -39,9 +39,10 @@ class Cluster:
 
     def total(self, *values: float) -> list[float]:
         """The sum of each value over the processes."""
+        if self.size == 1:
+            return list(values)
         sums = torch.tensor(values, dtype=torch.float64, device=self.device)
-        if self.size > 1:
-            dist.all_reduce(sums)
+        dist.all_reduce(sums)
         return sums.tolist()
 
     def gathered[T](self, items: list[T]) -> list[T]:

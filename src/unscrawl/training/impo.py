@@ -84,7 +84,7 @@ class Impo(nn.Module):
         self.reference = copy.deepcopy(network).requires_grad_(False)
         self.vocabulary, self.config = vocabulary, config
 
-    def lessons(self, batches: Iterator[Batch]) -> Iterator[Rollouts]:
+    def rollouts(self, batches: Iterator[Batch]) -> Iterator[Rollouts]:
         for batch in batches:
             yield from [self.roll_out(batch)] * self.config.updates
 

@@ -43,19 +43,20 @@ class Muon(torch.optim.Optimizer):
             if parameter.grad is not None:
                 by_shape[parameter.shape].append(parameter)
         for parameters in by_shape.values():
-            directions = []
             for parameter in parameters:
-                state = self.state[parameter]
-                if not state:
-                    state["momentum"] = torch.zeros_like(parameter)
-                momentum = state["momentum"].lerp_(parameter.grad, 0.05)
-                directions.append(_matrix(parameter.grad.lerp_(momentum, 0.95)).flatten(1))
-            updates = _orthogonal(torch.stack(directions))
+                if not self.state[parameter]:
+                    self.state[parameter]["momentum"] = torch.zeros_like(parameter)
+            gradients = [parameter.grad for parameter in parameters]
+            momenta = [self.state[parameter]["momentum"] for parameter in parameters]
+            torch._foreach_lerp_(momenta, gradients, 0.05)
+            torch._foreach_lerp_(gradients, momenta, 0.95)
+            directions = torch.stack(list(map(_matrix, gradients))).contiguous()
+            updates = _orthogonal(directions.flatten(2))
             # This size of step matches AdamW's, so that one learning rate serves both.
             size = group["lr"] * 0.2 * max(updates.shape[1:]) ** 0.5
-            for parameter, update in zip(parameters, updates, strict=True):
-                weights = _matrix(parameter.mul_(1 - group["lr"] * group["weight_decay"]))
-                weights.add_(update.reshape(weights.shape), alpha=-size)
+            directions.flatten(2).copy_(updates)
+            torch._foreach_mul_(parameters, 1 - group["lr"] * group["weight_decay"])
+            torch._foreach_add_(list(map(_matrix, parameters)), directions.unbind(), alpha=-size)
 
 
 def _matrix(weights: Tensor) -> Tensor:

@@ -13,6 +13,7 @@ from unscrawl.synthesis.printing import TYPEFACES
 from unscrawl.synthesis.sources import Source
 from unscrawl.training.impo import ImpoConfig
 from unscrawl.training.optimiser import OptimiserConfig
+from unscrawl.training.replay import ReplayConfig
 from unscrawl.training.supervised import Objective
 
 
@@ -39,6 +40,8 @@ class Recipe:
     """The families that print is set in."""
     start_from: str | None = None
     """A model folder, or "bundled". Its network and preprocessing replace the recipe's."""
+    grow: bool = False
+    """Whether to keep the recipe's instead. Its network may then be deeper than that model's."""
     dino: Path | None = None
     """Weights for the ViT to start from."""
     steps: int = 0
@@ -59,6 +62,8 @@ class Recipe:
     optimiser: OptimiserConfig = field(default_factory=OptimiserConfig)
     impo: ImpoConfig | None = None
     """If set, it takes the place of `objective`."""
+    replay: ReplayConfig | None = None
+    """If set, examples are kept on the device and used several times."""
     validation: Validation | None = None
     page: bool = False
     """Whether to train the page network, on pages made of the data, and not the recogniser."""
@@ -74,6 +79,10 @@ class Recipe:
             raise OptionError("the objective must train diffusion, autoregressive or both")
         if (self.network.encoder == "vit") != bool(self.preprocessing.square):
             raise OptionError("the ViT, and only the ViT, takes preprocessing.square")
+        if self.replay and (self.impo or self.preprocessing.square):
+            raise OptionError("replay is for supervised runs, and not for the ViT")
+        if self.replay and not self.workers:
+            raise OptionError("replay needs workers")
 
     @classmethod
     def load(cls, path: Path) -> Recipe:

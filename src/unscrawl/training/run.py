@@ -1,25 +1,20 @@
 """A whole run: start or resume, train until the budget is spent, and write the model folder."""
 
 import logging
-import signal
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from torch.utils.tensorboard import SummaryWriter
 
-from unscrawl.errors import OptionError
 from unscrawl.model_folder import Stage
-from unscrawl.synthesis.stream import Mixture
 from unscrawl.training.cluster import Cluster
 from unscrawl.training.export import export
-from unscrawl.training.feed import Feed
+from unscrawl.training.loop import OnStep, steps
 from unscrawl.training.page import train_page
 from unscrawl.training.recipe import Recipe
-from unscrawl.training.start import CHECKPOINT, MODEL, prepared
+from unscrawl.training.start import MODEL, prepared
 from unscrawl.training.trainer import Trainer
 from unscrawl.training.validation import Validator
 
@@ -27,17 +22,12 @@ CURVES = "tensorboard"
 _EXAMPLES_TO_QUANTISE_BY = 64
 log = logging.getLogger("unscrawl")
 
-OnStep = Callable[[float, str], None]
-"""Takes the progress, from 0 to 1, and a line of figures."""
-
 
 def train(recipe: Recipe, on_step: OnStep = lambda *_: None) -> Path:
     """Returns the model folder. On SIGINT or SIGTERM it saves, then raises KeyboardInterrupt."""
-    if recipe.page:
-        return train_page(recipe, on_step)
     with Cluster.joined() as cluster:
-        if recipe.shards % cluster.size:
-            raise OptionError(f"shards must be a multiple of the {cluster.size} processes")
+        if recipe.page:
+            return train_page(recipe, cluster, on_step)
         validator = recipe.validation and Validator.of(recipe.validation, cluster)
         trainer, mixture = prepared(recipe, cluster)
         recipe.output.mkdir(parents=True, exist_ok=True)
@@ -91,49 +81,6 @@ def train(recipe: Recipe, on_step: OnStep = lambda *_: None) -> Path:
             examples = islice(mixture.examples([recipe.seed]), _EXAMPLES_TO_QUANTISE_BY)
             export(trainer.average, manifest, recipe.output / MODEL, [e.pixels for e in examples])
     return recipe.output / MODEL
-
-
-def steps(trainer: Trainer, mixture: Mixture) -> Iterator[dict[str, float]]:
-    """Train until the budget is spent, saving checkpoints. Yields each step's figures."""
-    recipe, cluster, done = trainer.recipe, trainer.cluster, trainer.progress
-    feeds = {
-        shard: trainer.lessons(Feed(mixture, trainer, shard).batches())
-        for shard in range(cluster.rank, recipe.shards, cluster.size)
-    }
-    clock, saved = time.monotonic(), done.seconds
-    # Workers ignore signals, and end only when nothing refers to their feed.
-    with _stop_requests() as requests, ExitStack() as cleanup:
-        cleanup.callback(feeds.clear)
-        while recipe.progress(done.step, done.seconds) < 1:
-            lessons = {shard: next(feed) for shard, feed in feeds.items()}
-            figures = trainer.step(lessons)
-            elapsed, clock = time.monotonic() - clock, time.monotonic()
-            count = sum(len(lesson.pixels) for lesson in lessons.values())
-            # Every process must take the same decisions, so they share one clock.
-            samples, seconds, stop = cluster.total(count, elapsed / cluster.size, len(requests))
-            done.samples += int(samples)
-            done.seconds += seconds
-            finished = recipe.progress(done.step, done.seconds) == 1
-            if stop or finished or done.seconds - saved >= recipe.checkpoint_seconds:
-                saved = done.seconds
-                if cluster.rank == 0:
-                    trainer.checkpoint().save(recipe.output / CHECKPOINT)
-            if stop:
-                log.info("stopped at step %d; the same command resumes", done.step)
-                raise KeyboardInterrupt
-            yield figures | {"samples_a_second": samples / seconds}
-
-
-@contextmanager
-def _stop_requests() -> Iterator[list[int]]:
-    requests: list[int] = []
-    numbers = (signal.SIGINT, signal.SIGTERM)
-    before = [signal.signal(n, lambda number, _: requests.append(number)) for n in numbers]
-    try:
-        yield requests
-    finally:
-        for number, handler in zip(numbers, before, strict=True):
-            signal.signal(number, handler)
 
 
 def _stage(trainer: Trainer) -> Stage:

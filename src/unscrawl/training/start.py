@@ -4,22 +4,25 @@ import logging
 from contextlib import suppress
 from dataclasses import asdict, replace
 
+import numpy as np
 import torch
 
 from unscrawl.errors import ModelError, OptionError
 from unscrawl.latex.vocabulary import Vocabulary
 from unscrawl.model_folder import Manifest
+from unscrawl.network.config import NetworkConfig
 from unscrawl.network.vit import VisionTransformer
 from unscrawl.settings import from_table
 from unscrawl.synthesis.stream import Mixture
 from unscrawl.training.changes import changed_settings
-from unscrawl.training.checkpoint import Checkpoint
+from unscrawl.training.checkpoint import CHECKPOINT, Checkpoint
 from unscrawl.training.cluster import Cluster
-from unscrawl.training.export import build_network, stored_network, stored_weights
+from unscrawl.training.export import build_network, network_config, stored_network, stored_weights
 from unscrawl.training.recipe import Recipe
 from unscrawl.training.trainer import Trainer
 
-CHECKPOINT, MODEL = "checkpoint.safetensors", "model"
+MODEL = "model"
+_GROWING = ("blocks", "cell_layers", "glyph_layers", "feed_forward")
 log = logging.getLogger("unscrawl")
 
 
@@ -42,6 +45,9 @@ def _started(recipe: Recipe, cluster: Cluster) -> tuple[Trainer, Mixture]:
         Vocabulary(), recipe.preprocessing, asdict(recipe.network), recipe.decodings[0]
     )
     manifest = parent.manifest if parent else blank
+    if parent and recipe.grow:
+        _check_growth(network_config(manifest), recipe.network)
+        manifest = replace(manifest, network=blank.network, preprocessing=blank.preprocessing)
     mixture = _mixture(recipe, manifest)
     manifest = replace(manifest, vocabulary=manifest.vocabulary.grown(mixture.tokens))
     network = stored_network(parent, manifest) if parent else build_network(manifest)
@@ -50,8 +56,19 @@ def _started(recipe: Recipe, cluster: Cluster) -> tuple[Trainer, Mixture]:
     return Trainer(recipe, manifest, network, cluster), mixture
 
 
+def _check_growth(old: NetworkConfig, new: NetworkConfig) -> None:
+    for name, before in asdict(old).items():
+        after = getattr(new, name)
+        if name in _GROWING and np.less(after, before).any():
+            raise OptionError(f"network.{name} must be at least {before}, as in start_from")
+        if name not in _GROWING and after != before:
+            raise OptionError(f"network.{name} must be {before}, as in start_from")
+
+
 def _resumed(recipe: Recipe, cluster: Cluster) -> tuple[Trainer, Mixture]:
     checkpoint = Checkpoint.load(recipe.output / CHECKPOINT)
+    if not checkpoint.manifest:
+        raise OptionError(f"{recipe.output} holds a page network's run; choose a new output")
     manifest, done = from_table(Manifest, checkpoint.manifest), checkpoint.progress
     changed = changed_settings(recipe, checkpoint, manifest)
     mixture = _mixture(recipe, manifest)

@@ -38,12 +38,13 @@ class Supervised(nn.Module):
         """The terms of the loss, and further figures to log."""
         network, objective = self.network, self.objective
         lengths = (batch.tokens[..., 0] > 0).sum(1)
-        memory, glyphs = network.encoder(batch.pixels, 4 * batch.tokens.shape[1] // 3 + 9)
+        longest, spare = batch.tokens.shape[1], network.decoder.config.longest_gap + 2
+        memory, glyphs = network.encoder(batch.pixels, 4 * longest // 3 + 9, batch.cells)
         canvas = torch.maximum(memory.canvas, lengths + 1)
         if glyphs:
-            canvas = torch.minimum(canvas, lengths + network.decoder.config.longest_gap + 2)
-        length = int(canvas.max())
-        target = F.pad(batch.tokens, (0, 0, 0, length - batch.tokens.shape[1]))
+            canvas = torch.minimum(canvas, lengths + spare)
+        length = longest + spare if batch.cells else int(canvas.max())
+        target = F.pad(batch.tokens, (0, 0, 0, length - longest))
         inside = torch.arange(length, device=target.device) < canvas[:, None]
 
         masked = 0 if not objective.diffusion else 2 if objective.mutual else 1
