@@ -14,10 +14,11 @@ import torch
 
 from unscrawl.errors import OptionError
 from unscrawl.model_folder import BUNDLED, ModelFolder
+from unscrawl.network.graphs import EncoderGraph
 from unscrawl.synthesis.sources import Source
 from unscrawl.training.checkpoint import CHECKPOINT, Checkpoint
 from unscrawl.training.cluster import Cluster
-from unscrawl.training.export import stored_weights
+from unscrawl.training.export import network_config, stored_weights
 from unscrawl.training.impo import ImpoConfig
 from unscrawl.training.loop import steps
 from unscrawl.training.recipe import Recipe
@@ -133,3 +134,18 @@ def test_fine_tuning_recalibrates_on_what_it_holds_out(picture, tiny_recipe, tmp
     train(recipe)
     before = ModelFolder.open(BUNDLED).manifest.formula_calibration
     assert written[0].formula_calibration(0.95) < before(0.95) - 0.2
+
+
+def test_a_grown_network_starts_by_computing_what_its_parent_does(tuning):
+    parent = prepared(tuning, CPU)[0]
+    shape = network_config(parent.manifest)
+    larger = replace(shape, blocks=(1, 1, 2, 2), cell_layers=2, glyph_layers=3, feed_forward=96)
+    child = prepared(replace(tuning, grow=True, network=larger), CPU)[0]
+    assert network_config(child.manifest) == larger
+    pixels = (255 * (torch.rand(32, 64, generator=torch.Generator()) > 0.8)).byte()
+    before, after = (EncoderGraph(trainer.average)(pixels) for trainer in (parent, child))
+    torch.testing.assert_close(after, before, rtol=1e-4, atol=1e-4)
+
+    for wrong in ({"width": 96}, {"blocks": (0, 0, 2, 2)}):
+        with pytest.raises(OptionError, match=f"network.{next(iter(wrong))} must be"):
+            prepared(replace(tuning, grow=True, network=replace(shape, **wrong)), CPU)
