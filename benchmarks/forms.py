@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 import unscrawl
 from unscrawl.datasets.dataset import Dataset
 from unscrawl.evaluation.outcomes import Outcome
-from unscrawl.evaluation.scores import mark
+from unscrawl.evaluation.scores import score_sample
 from unscrawl.inputs.sources import only_page
 
 pillow_heif.register_heif_opener()
@@ -103,7 +103,9 @@ def main():
     print("| Form | ExpRate |\n|---|---|")
     for name, form in FORMS.items():
         results = recognizer.read_named(("", form(image)) for image in images)
-        right = [mark(Outcome.of(*pair)).within(0) for pair in zip(samples, results, strict=True)]
+        right = [
+            score_sample(Outcome.of(*pair)).within(0) for pair in zip(samples, results, strict=True)
+        ]
         print(f"| {name} | {100 * np.mean(right):.1f} |", flush=True)
 
 

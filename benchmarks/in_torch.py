@@ -12,7 +12,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from unscrawl.decoding.options import Options
 from unscrawl.evaluation.outcomes import Outcome
-from unscrawl.evaluation.scores import mark
+from unscrawl.evaluation.scores import score_sample
 from unscrawl.inputs.sources import only_page
 from unscrawl.metrics.rewards import REWARDS
 from unscrawl.model_folder import BUNDLED, ModelFolder
@@ -62,7 +62,7 @@ def arithmetic(samples):
 
     def is_right(sample):
         result = reader.read(only_page(sample.content), Options(), {})
-        return mark(Outcome.of(sample, result)).within(0)
+        return score_sample(Outcome.of(sample, result)).within(0)
 
     with FlopCounterMode(display=False) as counter:
         count = len(list(map(is_right, samples[::20])))

@@ -12,7 +12,7 @@ from pathlib import Path
 import unscrawl
 from unscrawl.datasets.dataset import Dataset
 from unscrawl.evaluation.outcomes import read_samples
-from unscrawl.evaluation.scores import mark, scores
+from unscrawl.evaluation.scores import score_sample, scores
 from unscrawl.training.recipe import Recipe
 from unscrawl.training.run import train
 
@@ -34,7 +34,9 @@ def main():
 
     def row(name, model):
         recognizer = unscrawl.Recognizer.load(model)
-        figures = [scores(list(map(mark, read_samples(group, recognizer)))) for group in groups]
+        figures = [
+            scores(list(map(score_sample, read_samples(group, recognizer)))) for group in groups
+        ]
         cells = [
             f"{f['exprate']['count']} of {f['samples']}, CER {f['cer']['percent']}" for f in figures
         ]

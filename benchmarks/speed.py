@@ -30,7 +30,7 @@ from timing import row, timed
 import unscrawl
 from unscrawl.datasets.dataset import Dataset
 from unscrawl.evaluation.outcomes import Outcome
-from unscrawl.evaluation.scores import mark
+from unscrawl.evaluation.scores import score_sample
 from unscrawl.latex import from_label
 from unscrawl.rendering import render
 
@@ -96,7 +96,7 @@ class Benchmark:
             recognizer.warm_up()
             times, results = timed(recognizer.read, self.files)
             right = [
-                mark(Outcome.of(*pair)).within(0)
+                score_sample(Outcome.of(*pair)).within(0)
                 for pair in zip(self.samples, results, strict=True)
             ]
             self.points[name] = times.mean(), 100 * np.mean(right)

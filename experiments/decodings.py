@@ -12,7 +12,7 @@ from tables import exprate_change, header, row
 import unscrawl
 from unscrawl.datasets.dataset import Dataset
 from unscrawl.evaluation.outcomes import read_samples
-from unscrawl.evaluation.scores import mark, scores
+from unscrawl.evaluation.scores import score_sample, scores
 
 SETTINGS = [("autoregressive", None), ("mask-predict", 1)]
 SETTINGS += [(name, steps) for name in ("mask-predict", "random") for steps in (2, 5, 10, 50)]
@@ -36,12 +36,12 @@ def main(argv=None):
         start = time.perf_counter()
         outcomes = list(read_samples(samples, recognizer))
         milliseconds = 1000 * (time.perf_counter() - start) / len(samples)
-        marked = list(map(mark, outcomes))
-        first, figures = first or marked, scores(marked)
+        scored = list(map(score_sample, outcomes))
+        first, figures = first or scored, scores(scored)
         passes = sum(len(o.result.steps) for o in outcomes if o.result) / len(samples)
         exprate, cer = (figures[name]["percent"] for name in ("exprate", "cer"))
         row(
-            decoding, steps or "", exprate, exprate_change(first, marked), cer, passes, milliseconds
+            decoding, steps or "", exprate, exprate_change(first, scored), cer, passes, milliseconds
         )
 
 

@@ -11,7 +11,7 @@ from tables import cer_change, exprate_change, header, row
 import unscrawl
 from unscrawl.datasets.dataset import Dataset
 from unscrawl.evaluation.outcomes import read_samples
-from unscrawl.evaluation.scores import mark, scores
+from unscrawl.evaluation.scores import score_sample, scores
 
 
 def main(argv=None):
@@ -26,7 +26,7 @@ def main(argv=None):
     for dataset in map(Path, arguments.datasets):
         name, _, split = dataset.name.partition(":")
         samples = Dataset(dataset.with_name(name), split or None)
-        both = [list(map(mark, read_samples(samples, model))) for model in models]
+        both = [list(map(score_sample, read_samples(samples, model))) for model in models]
         exprates, cers = ([scores(m)[key]["percent"] for m in both] for key in ("exprate", "cer"))
         row(dataset.name, *exprates, exprate_change(*both), *cers, cer_change(*both))
 

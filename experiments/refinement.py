@@ -38,8 +38,8 @@ def damaged(picture, share, rng):
     return tokens
 
 
-def percent(name, marked):
-    return scores(marked)[name]["percent"]
+def percent(name, scored):
+    return scores(scored)[name]["percent"]
 
 
 def main(argv=None):
@@ -54,26 +54,26 @@ def main(argv=None):
     for sample in Dataset(arguments.dataset, arguments.split):
         picture = Picture(sample, runtime, folder.manifest)
         runs = [picture.drafts(STEPS, seed) for seed in range(DECODINGS)]
-        by_step.append(list(map(picture.marked, runs[0])))
-        answers = [picture.marked(drafts[-1]) for drafts in runs]
+        by_step.append(list(map(picture.scored, runs[0])))
+        answers = [picture.scored(drafts[-1]) for drafts in runs]
         by_variety[min(len({tuple(m.answer) for m in answers}), 4)] += answers
         for share in DAMAGE:
             start = damaged(picture, share, rng)
             drafts = picture.drafts(STEPS, start=start)
-            recovery[share].append(list(map(picture.marked, (start, drafts[0], drafts[-1]))))
+            recovery[share].append(list(map(picture.scored, (start, drafts[0], drafts[-1]))))
 
     header("After step", *range(1, STEPS + 1))
     for title, name in (("CER", "cer"), ("Syntax errors", "syntax_errors")):
-        row(title, *(percent(name, marked) for marked in zip(*by_step, strict=True)))
+        row(title, *(percent(name, scored) for scored in zip(*by_step, strict=True)))
     print()
     header("Symbols made wrong", "CER at the start", "After one step", f"After {STEPS}")
     for share, stages in recovery.items():
-        row(f"{share:.0%}", *(percent("cer", marked) for marked in zip(*stages, strict=True)))
+        row(f"{share:.0%}", *(percent("cer", scored) for scored in zip(*stages, strict=True)))
     print()
     header(f"Distinct answers in {DECODINGS}", "Share of pictures", "Their ExpRate")
-    for count, marked in sorted(by_variety.items()):
-        share = 100 * len(marked) / DECODINGS / len(by_step)
-        row(count if count < 4 else "4 or more", share, percent("exprate", marked))
+    for count, scored in sorted(by_variety.items()):
+        share = 100 * len(scored) / DECODINGS / len(by_step)
+        row(count if count < 4 else "4 or more", share, percent("exprate", scored))
 
 
 if __name__ == "__main__":

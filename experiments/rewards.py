@@ -38,7 +38,7 @@ ARMS = {
 
 
 def arm(recipe, name):
-    """The number of pictures that it trained on, and its marked answers by each decoding."""
+    """The number of pictures that it trained on, and its scored answers by each decoding."""
     parent = recipe.parent()
     manifest, network = parent.manifest, stored_network(parent)
     impo = replace(recipe.impo, **ARMS[name]) if name in ARMS else None
@@ -51,7 +51,7 @@ def arm(recipe, name):
         decodings = ["autoregressive"] * (name != DIFFUSION)
         decodings += ["mask-predict"] * (name in (NO_RL, DIFFUSION))
         answers = {
-            d: validator.marked(trainer.average, manifest, Options(recipe.validation.symbols, d))
+            d: validator.scored(trainer.average, manifest, Options(recipe.validation.symbols, d))
             for d in decodings
         }
     return trainer.progress.samples // (impo.updates if impo else 1), answers
@@ -70,8 +70,8 @@ def main(argv=None):
     header("", "Pictures", "ExpRate", "Change", "CER", "Change", "Mean IMS", *LENGTHS)
     results, before = in_parallel(partial(arm, recipe), names, arguments.jobs), {}
     for name, (pictures, answers) in zip(names, results, strict=True):
-        for decoding, marked in answers.items():
-            both, figures = (before.setdefault(decoding, marked), marked), summary(marked)
+        for decoding, scored in answers.items():
+            both, figures = (before.setdefault(decoding, scored), scored), summary(scored)
             groups = (figures["by_length"].get(length) for length in LENGTHS)
             row(
                 name if decoding == "autoregressive" else f"{name}, by {decoding}",

@@ -54,7 +54,7 @@ def branched(parent, sat):
 
 
 def arm(arguments, switches):
-    """The marked answers at each number of decoding steps."""
+    """The scored answers at each number of decoding steps."""
     sat, rmml = switches
     network, manifest = branched(ModelFolder.open(arguments.model), sat)
     recipe = Recipe(
@@ -74,8 +74,8 @@ def arm(arguments, switches):
             trainer.step({0: batch.to(cluster.device)})
     runtime, samples = TorchRuntime(trainer.average), Dataset(arguments.dataset, arguments.split)
     pictures = (Picture(sample, runtime, manifest) for sample in samples)
-    marked = [[p.marked(p.drafts(steps)[-1]) for steps in STEPS] for p in pictures]
-    return list(zip(*marked, strict=True))
+    scored = [[p.scored(p.drafts(steps)[-1]) for steps in STEPS] for p in pictures]
+    return list(zip(*scored, strict=True))
 
 
 def main(argv=None):
@@ -94,11 +94,11 @@ def main(argv=None):
     header("CER / syntax errors", *titles, "CER against neither, T = 10", "Syntax errors likewise")
     for name, by_steps in zip(NAMES, results, strict=True):
         cells = [
-            " / ".join(f"{scores(marked)[key]['percent']:.1f}" for key in ("cer", "syntax_errors"))
-            for marked in by_steps
+            " / ".join(f"{scores(scored)[key]['percent']:.1f}" for key in ("cer", "syntax_errors"))
+            for scored in by_steps
         ]
         both = results[0][STEPS.index(10)], by_steps[STEPS.index(10)]
-        row(name, *cells, cer_change(*both), paired(*([not m.parses for m in ms] for ms in both)))
+        row(name, *cells, cer_change(*both), paired(*([not s.parses for s in ss] for ss in both)))
 
 
 if __name__ == "__main__":

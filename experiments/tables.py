@@ -23,9 +23,9 @@ def paired(before, after, wholes=None):
 
 
 def exprate_change(before, after):
-    return paired(*([m.within(0) for m in marked] for marked in (before, after)))
+    return paired(*([s.within(0) for s in scored] for scored in (before, after)))
 
 
 def cer_change(before, after):
-    edits = ([m.edits for m in marked] for marked in (before, after))
-    return paired(*edits, [len(m.truth) for m in before])
+    edits = ([s.edits for s in scored] for scored in (before, after))
+    return paired(*edits, [len(s.truth) for s in before])

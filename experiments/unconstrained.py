@@ -8,7 +8,7 @@ from plain import spelt_out
 from unscrawl.decoding.samplers import Draft, Task, remasking
 from unscrawl.errors import InputError
 from unscrawl.evaluation.outcomes import Outcome
-from unscrawl.evaluation.scores import mark
+from unscrawl.evaluation.scores import score_sample
 from unscrawl.inputs.sources import only_page
 from unscrawl.reading.glances import best_glance
 
@@ -27,9 +27,11 @@ class Picture:
             writing = only_page(sample.content).writing()
             self.glance = best_glance(writing, runtime, manifest.preprocessing)
 
-    def marked(self, tokens):
+    def scored(self, tokens):
         latex = " ".join(spelt_out(self.vocabulary.decode(tokens))[0])
-        return mark(Outcome(self.sample.name, self.sample.label, latex, self.sample.problem))
+        return score_sample(
+            Outcome(self.sample.name, self.sample.label, latex, self.sample.problem)
+        )
 
     def drafts(self, steps, seed=0, start=None):
         """The tokens after each step, from `start` or else from a fully masked sequence."""

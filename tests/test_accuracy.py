@@ -6,7 +6,7 @@ import pytest
 
 from unscrawl.datasets.dataset import Dataset
 from unscrawl.evaluation.outcomes import read_samples
-from unscrawl.evaluation.scores import mark, scores
+from unscrawl.evaluation.scores import score_sample, scores
 
 
 @pytest.mark.parametrize(
@@ -15,7 +15,7 @@ from unscrawl.evaluation.scores import mark, scores
 )
 def test_validation_data(recognizer, data, name, split, every, least_exprate, most_cer):
     samples = islice(Dataset(data / name, split), 0, None, every)
-    figures = scores(list(map(mark, read_samples(samples, recognizer))))
+    figures = scores(list(map(score_sample, read_samples(samples, recognizer))))
     assert figures["exprate"]["percent"] >= least_exprate
     assert figures["cer"]["percent"] <= most_cer
 

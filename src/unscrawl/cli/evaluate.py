@@ -16,7 +16,7 @@ from unscrawl.errors import OptionError
 
 if TYPE_CHECKING:
     from unscrawl.datasets.dataset import Dataset
-    from unscrawl.evaluation.scores import Marked
+    from unscrawl.evaluation.scores import ScoredSample
     from unscrawl.recognizer import Recognizer
 
 _COLUMNS = {
@@ -49,7 +49,7 @@ def evaluate(
     from unscrawl.datasets.dataset import Dataset
     from unscrawl.datasets.pages import is_only_pages
     from unscrawl.evaluation.predictions import predicted
-    from unscrawl.evaluation.scores import already_tokenised, mark, scores, summary
+    from unscrawl.evaluation.scores import already_tokenised, score_sample, scores, summary
     from unscrawl.model_folder import BUNDLED
     from unscrawl.recognizer import Recognizer
 
@@ -66,12 +66,12 @@ def evaluate(
     if predictions:
         outcomes = predicted(samples, predictions)
         literal = not normalise and already_tokenised(outcomes)
-        marked = [mark(outcome, literal) for outcome in outcomes]
-        figures = {"tokens": "as given" if literal else "normalised"} | summary(marked)
+        scored = [score_sample(outcome, literal) for outcome in outcomes]
+        figures = {"tokens": "as given" if literal else "normalised"} | summary(scored)
     else:
         recognizer = Recognizer.load(**reading)
-        marked, speed = _read(samples, recognizer, recognizer.decoding)
-        figures = {"tokens": "normalised", "decoding": recognizer.decoding} | summary(marked)
+        scored, speed = _read(samples, recognizer, recognizer.decoding)
+        figures = {"tokens": "normalised", "decoding": recognizer.decoding} | summary(scored)
         figures["images_per_second"] = speed
         if reading["decoding"] is None and recognizer.decoding == "autoregressive":
             alone, speed = _read(samples, recognizer, "mask-predict")
@@ -83,7 +83,7 @@ def evaluate(
         from unscrawl.evaluation.report import report as page
 
         report.write_text(
-            page(f"{dataset.name} {split or ''}", marked, samples), "utf-8", "replace"
+            page(f"{dataset.name} {split or ''}", scored, samples), "utf-8", "replace"
         )
 
 
@@ -113,10 +113,12 @@ def _pages(dataset: Path, recognizer: Recognizer, as_json: bool, report: Path | 
         report.write_text(page_report(dataset.name, outcomes, pages), "utf-8", "replace")
 
 
-def _read(samples: Dataset, recognizer: Recognizer, decoding: str) -> tuple[list[Marked], float]:
-    """The marked answers, and how many pictures a second were read."""
+def _read(
+    samples: Dataset, recognizer: Recognizer, decoding: str
+) -> tuple[list[ScoredSample], float]:
+    """The scored answers, and how many pictures a second were read."""
     from unscrawl.evaluation.outcomes import read_samples
-    from unscrawl.evaluation.scores import mark
+    from unscrawl.evaluation.scores import score_sample
 
     outcomes, start = [], time.perf_counter()
     with progress_bar() as show:
@@ -124,7 +126,7 @@ def _read(samples: Dataset, recognizer: Recognizer, decoding: str) -> tuple[list
             outcomes.append(outcome)
             show(len(outcomes) / len(samples), decoding)
     speed = round(len(outcomes) / (time.perf_counter() - start), 1)
-    return list(map(mark, outcomes)), speed
+    return list(map(score_sample, outcomes)), speed
 
 
 def _table(figures: dict[str, Any]) -> str:

@@ -12,7 +12,7 @@ from unscrawl.datasets.dataset import Dataset
 from unscrawl.datasets.pages import PageSet
 from unscrawl.errors import UnscrawlError
 from unscrawl.evaluation.outcomes import Outcome
-from unscrawl.evaluation.scores import Marked, scores
+from unscrawl.evaluation.scores import ScoredSample, scores
 from unscrawl.formats import to_mathml
 from unscrawl.inputs.sources import only_page
 from unscrawl.inputs.writing import Preprocessing, resized
@@ -38,17 +38,17 @@ math { font-size: 1.2rem; width: fit-content; margin-bottom: .3rem }
 """
 
 
-def report(title: str, marked: Sequence[Marked], dataset: Dataset) -> str:
-    """`marked` is in the order of `dataset`."""
-    exprate = scores(marked)["exprate"]
-    wrong = [n for n, m in enumerate(marked) if not m.within(0)]
-    counts = Counter(pair for n in wrong for pair in confusions(marked[n].answer, marked[n].truth))
+def report(title: str, scored: Sequence[ScoredSample], dataset: Dataset) -> str:
+    """`scored` is in the order of `dataset`."""
+    exprate = scores(scored)["exprate"]
+    wrong = [n for n, s in enumerate(scored) if not s.within(0)]
+    counts = Counter(pair for n in wrong for pair in confusions(scored[n].answer, scored[n].truth))
     common = [[_code(a), _code(b), str(n)] for (a, b), n in counts.most_common(_COMMONEST)]
-    worst = sorted(wrong, key=lambda n: -marked[n].edits)[:_WORST]
-    cases = [_case(marked[n], dataset[n].content) for n in worst]
+    worst = sorted(wrong, key=lambda n: -scored[n].edits)[:_WORST]
+    cases = [_case(scored[n], dataset[n].content) for n in worst]
     return (
         f"{_HEAD}<h1>{escape(title)}</h1>"
-        f"<p>{exprate['count']} of {len(marked)} exactly right ({exprate['percent']}%).</p>"
+        f"<p>{exprate['count']} of {len(scored)} exactly right ({exprate['percent']}%).</p>"
         f"<h2>Commonest confusions</h2>{_table(['Truth', 'Read as', 'Times'], common)}"
         f"<h2>Worst cases</h2>{_table(['Cleaned ink', 'Truth', 'Answer', 'Edits'], cases)}"
     )
@@ -93,14 +93,14 @@ def _image(pixels: np.ndarray, kind: str) -> str:
     return f'<img alt="" src="data:image/{kind};base64,{data}">'
 
 
-def _case(marked: Marked, content: bytes) -> list[str]:
-    outcome = marked.outcome
+def _case(scored: ScoredSample, content: bytes) -> list[str]:
+    outcome = scored.outcome
     answer = escape(outcome.problem) or _typeset(outcome.answer)
     return [
         _picture(content) + escape(outcome.name),
         _typeset(outcome.truth),
         answer,
-        str(marked.edits),
+        str(scored.edits),
     ]
 
 

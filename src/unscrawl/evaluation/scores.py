@@ -19,7 +19,7 @@ _Z = 1.96
 
 
 @dataclass(frozen=True)
-class Marked:
+class ScoredSample:
     outcome: Outcome
     truth: list[str]
     answer: list[str]
@@ -41,12 +41,12 @@ def already_tokenised(outcomes: Sequence[Outcome]) -> bool:
     return spaced([o.truth for o in outcomes]) and spaced([o.answer for o in outcomes])
 
 
-def mark(outcome: Outcome, literal: bool = False) -> Marked:
+def score_sample(outcome: Outcome, literal: bool = False) -> ScoredSample:
     """If `literal`, tokens are split on spaces and nothing is normalised."""
     answer, parses = normalised_tokens(outcome.answer)
     truth = outcome.truth.split() if literal else normalised_tokens(outcome.truth, label=True)[0]
     answer = outcome.answer.split() if literal else answer
-    return Marked(outcome, truth, answer, parses, edit_distance(answer, truth))
+    return ScoredSample(outcome, truth, answer, parses, edit_distance(answer, truth))
 
 
 def rate(hits: int, total: int) -> dict[str, Any]:
@@ -71,55 +71,55 @@ def _percent(value: float, low: float, high: float) -> dict[str, Any]:
     }
 
 
-def scores(marked: Sequence[Marked]) -> dict[str, Any]:
-    total = len(marked)
+def scores(scored: Sequence[ScoredSample]) -> dict[str, Any]:
+    total = len(scored)
     return {
         "samples": total,
-        "exprate": rate(sum(m.within(0) for m in marked), total),
-        "within_1": rate(sum(m.within(1) for m in marked), total),
-        "within_2": rate(sum(m.within(2) for m in marked), total),
-        "cer": ratio([m.edits for m in marked], [len(m.truth) for m in marked]),
-        "syntax_errors": rate(sum(not m.parses for m in marked), total),
+        "exprate": rate(sum(s.within(0) for s in scored), total),
+        "within_1": rate(sum(s.within(1) for s in scored), total),
+        "within_2": rate(sum(s.within(2) for s in scored), total),
+        "cer": ratio([s.edits for s in scored], [len(s.truth) for s in scored]),
+        "syntax_errors": rate(sum(not s.parses for s in scored), total),
     }
 
 
-def summary(marked: Sequence[Marked]) -> dict[str, Any]:
+def summary(scored: Sequence[ScoredSample]) -> dict[str, Any]:
     """The scores overall and by the truth's length in tokens, then by looks and confidence."""
     groups = {
-        name: [m for m in marked if low <= len(m.truth) <= high]
+        name: [s for s in scored if low <= len(s.truth) <= high]
         for name, (low, high) in LENGTHS.items()
     }
-    looks = [_looks(m) for m in marked]
-    figures = scores(marked) | {
+    looks = [_looks(s) for s in scored]
+    figures = scores(scored) | {
         "ims": ratio([score or 0 for score in looks], [1] * len(looks)),
         "looks_identical": rate(looks.count(1), len(looks)),
         "unrenderable_truths": looks.count(None),
         "by_length": {name: scores(group) for name, group in groups.items() if group},
-        "problems": {m.outcome.name: m.outcome.problem for m in marked if m.outcome.problem},
+        "problems": {s.outcome.name: s.outcome.problem for s in scored if s.outcome.problem},
     }
-    if any(m.outcome.result for m in marked):
-        confidences = [m.outcome.result.confidence if m.outcome.result else 0 for m in marked]
-        figures["calibration_error"] = calibration_error(confidences, [m.within(0) for m in marked])
-        figures["symbol_calibration_error"] = calibration_error(*symbol_hits(marked))
+    if any(s.outcome.result for s in scored):
+        confidences = [s.outcome.result.confidence if s.outcome.result else 0 for s in scored]
+        figures["calibration_error"] = calibration_error(confidences, [s.within(0) for s in scored])
+        figures["symbol_calibration_error"] = calibration_error(*symbol_hits(scored))
     return figures
 
 
-def _looks(marked: Marked) -> float | None:
+def _looks(scored: ScoredSample) -> float | None:
     try:
-        score = compare(marked.outcome.answer, " ".join(marked.truth))
+        score = compare(scored.outcome.answer, " ".join(scored.truth))
     except LatexError:
         return None
-    return 0.0 if marked.outcome.problem else score
+    return 0.0 if scored.outcome.problem else score
 
 
-def symbol_hits(marked: Sequence[Marked]) -> tuple[list[float], list[bool]]:
+def symbol_hits(scored: Sequence[ScoredSample]) -> tuple[list[float], list[bool]]:
     """The confidence of every symbol that was read, and whether it lines up with the truth's."""
     confidences, hits = [], []
-    for m in marked:
-        symbols = m.outcome.result.symbols if m.outcome.result else ()
+    for s in scored:
+        symbols = s.outcome.result.symbols if s.outcome.result else ()
         confidences += [symbol.confidence for symbol in symbols]
         hits += lined_up(
-            [symbol.latex.replace(" ", "") for symbol in symbols], _symbols(m.outcome.truth)
+            [symbol.latex.replace(" ", "") for symbol in symbols], _symbols(s.outcome.truth)
         )
     return confidences, hits
 

@@ -12,7 +12,7 @@ from unscrawl.decoding.calibration import Calibration
 from unscrawl.decoding.options import Options
 from unscrawl.errors import InputError
 from unscrawl.evaluation.outcomes import Outcome
-from unscrawl.evaluation.scores import Marked, mark, scores, symbol_hits
+from unscrawl.evaluation.scores import ScoredSample, score_sample, scores, symbol_hits
 from unscrawl.inputs.sources import only_page
 from unscrawl.latex import to_latex
 from unscrawl.latex.sat import detokenize
@@ -51,32 +51,32 @@ class Validator:
         ]
         return cls(sets, cluster)
 
-    def marked(self, network: Network, manifest: Manifest, options: Options) -> list[Marked]:
+    def scored(self, network: Network, manifest: Manifest, options: Options) -> list[ScoredSample]:
         reader = Reader(manifest, TorchRuntime(network))
-        marked = []
+        scored = []
         for samples, index in self.samples[self.cluster.rank :: self.cluster.size]:
             sample = samples[index]
             try:
                 outcome = Outcome.of(sample, reader.read(only_page(sample.content), options, {}))
             except InputError as error:
                 outcome = Outcome.of(sample, error)
-            marked.append(mark(outcome))
-        return self.cluster.gathered(marked)
+            scored.append(score_sample(outcome))
+        return self.cluster.gathered(scored)
 
     def figures(self, network: Network, manifest: Manifest, decoding: str) -> dict[str, float]:
-        figures = scores(self.marked(network, manifest, Options(self.symbols, decoding)))
+        figures = scores(self.scored(network, manifest, Options(self.symbols, decoding)))
         return {name: figures[name]["percent"] for name in ("exprate", "within_1", "cer")}
 
     def calibrated(self, network: Network, manifest: Manifest) -> Manifest:
         """Calibrate confidence under the default options, which is how most people read."""
         raw = replace(manifest, formula_calibration=Calibration(), symbol_calibration=Calibration())
-        marked = [m for m in self.marked(network, raw, Options()) if m.outcome.result]
-        confidences = [m.outcome.result.confidence for m in marked if m.outcome.result]
-        right = [m.within(0) for m in marked]
+        scored = [s for s in self.scored(network, raw, Options()) if s.outcome.result]
+        confidences = [s.outcome.result.confidence for s in scored if s.outcome.result]
+        right = [s.within(0) for s in scored]
         return replace(
             manifest,
             formula_calibration=manifest.formula_calibration.refitted(confidences, right),
-            symbol_calibration=manifest.symbol_calibration.refitted(*symbol_hits(marked)),
+            symbol_calibration=manifest.symbol_calibration.refitted(*symbol_hits(scored)),
         )
 
 
