@@ -80,7 +80,10 @@ def test_cut_outs_go_back_together_without_a_seam(cut):
 
 def test_a_hand_writes_in_real_ink_where_it_can(bank, cut):
     scrapbook = Scrapbook()
-    for _ in range(20):
+    scrapbook.add(cut[1])
+    picks = [scrapbook.pick("1", Random(seed), "") for seed in range(200)]
+    assert 30 < sum(pick is not None for pick in picks) < 100  # So few may have been cut wrongly.
+    for _ in range(400):
         scrapbook.add(cut[1])
     written = write(transcribed("1-x"), Hand(bank, Random(0), scrapbook=scrapbook))
     assert [glyph.cutout is not None for glyph, _, _ in written.glyphs] == [True, True, False]

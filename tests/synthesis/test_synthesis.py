@@ -60,12 +60,13 @@ def test_a_quick_form_keeps_its_strokes_and_proportions():
             assert len({glyph.aspect for glyph in glyphs}) == len(glyphs)
 
 
-@pytest.mark.parametrize("cramped", [False, True])
-def test_only_cramped_hands_use_quick_forms_and_each_keeps_to_its_own(bank, cramped):
-    hands = [Hand(bank, Random(seed), cramped) for seed in range(30)]
+@pytest.mark.parametrize(("cramped", "share"), [(False, 0.1), (True, 0.45)])
+def test_cramped_hands_use_quick_forms_most_and_each_keeps_to_its_own(bank, cramped, share):
+    hands = [Hand(bank, Random(seed), cramped) for seed in range(300)]
     (own,) = bank.own("4")
     quick = [{hand.glyph("4") is not own for _ in range(10)} for hand in hands]
-    assert set(map(frozenset, quick)) == {frozenset([False]), frozenset([cramped])}
+    assert set(map(frozenset, quick)) == {frozenset([False]), frozenset([True])}
+    assert quick.count({True}) / len(hands) == pytest.approx(share, abs=0.06)
 
 
 def test_altering_keeps_a_glyph_for_each_symbol(bank):

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from unscrawl.errors import TooMuchInkError
-from unscrawl.inputs.cleaning import ink_map
+from unscrawl.inputs.cleaning import line_ink_map
 from unscrawl.inputs.frame import Frame, mapped
 from unscrawl.inputs.limits import MAX_LINES, MAX_SCALED_PIXELS
 from unscrawl.inputs.sources import Page
@@ -96,7 +96,7 @@ class Segmentation:
             > 100
         )
         height = zoom * segment.glyph_height
-        return cropped_to_ink(ink_map(line, mask, height), height), to_source @ from_line
+        return cropped_to_ink(line_ink_map(line, mask, height), height), to_source @ from_line
 
     def _near(self, segment: Segment) -> tuple[np.ndarray, np.ndarray]:
         """A mask of the cells that are near the line and no nearer another, and its corner."""

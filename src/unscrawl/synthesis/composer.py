@@ -117,7 +117,9 @@ class Composer:
         if rng.random() < _ALONE:
             symbols = [atom.symbol for atom in walk(line(20, True)) if atom.symbol in SHAPES]
             return (Atom(rng.choice(symbols)),) if symbols else line(1, True)
-        most = rng.randint(40, 150) if rng.random() < 0.007 else rng.randint(5, 40 if printed else 32)
+        most = (
+            rng.randint(40, 150) if rng.random() < 0.007 else rng.randint(5, 40 if printed else 32)
+        )
         formula = line(most, False)
         while most > 40 and size(formula) < most - 15 and "=" in self.variation.writable:
             formula += (Atom("="), *line(20, True))

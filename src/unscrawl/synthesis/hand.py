@@ -53,7 +53,7 @@ class Hand:
         """The share of glyphs that run into the one before."""
         self.zero_size = min(rng.uniform(0.55, 1.3), 1) if cramped else 1.0
         self.unsteadiness = rng.uniform(0.5, 1.4)
-        self.quick = rng.uniform(0, 0.9) if cramped else max(rng.uniform(-0.7, 0.5), 0)
+        self.quick = rng.uniform(0, 0.9) if cramped else max(Random(self.gap).uniform(-0.7, 0.5), 0)
         """The share of symbols that take one of their quick forms."""
         self._habits = Random(self.unsteadiness)
         self.word_gap = self._habits.uniform(0.45, 1.2)
@@ -84,7 +84,7 @@ class Hand:
 
     def penned(self, symbol: str) -> Glyph:
         """A glyph of strokes, which can be stretched without thickening."""
-        if symbol in FORMS and symbol not in self._forms:
+        if self.quick and symbol in FORMS and symbol not in self._forms:
             quick = self.rng.random() < self.quick
             self._forms[symbol] = self.rng.choice(FORMS[symbol]) if quick else None
         if form := self._forms.get(symbol):

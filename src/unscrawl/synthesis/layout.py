@@ -263,6 +263,8 @@ class _Layout:
         columns = range(max(map(len, rows)))
         widths = [max(row[n].width for row in rows if n < len(row)) for n in columns]
         gap = self.uniform(0.6, 1.7) * size
+        if len(widths) == 2 and widths[1] > 2.5 * size and hand.rng.random() < 0.5:
+            gap *= self.uniform(1.5, 4)  # The conditions of cases often stand well off.
         starts = [sum(widths[:n]) + n * gap for n in columns]
         leading = hand.clearance + self.uniform(0.1, (0.4 if hand.cramped else 0.8) + hand.gap)
         narrow = len(widths) > 1 or widths[0] < 3 * size

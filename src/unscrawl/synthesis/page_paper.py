@@ -13,7 +13,7 @@ def drawing(width: int, height: int, rng: Rng) -> np.ndarray:
     pen = int(rng.integers(1, 3))
     for _ in range(rng.integers(2, 9)):
         points = rng.random((rng.integers(2, 7), 2)) * size
-        match rng.integers(6):
+        match rng.integers(7):
             case 0:
                 points = curve(points)
             case 1:  # Axes, wires or a table.
@@ -30,6 +30,13 @@ def drawing(width: int, height: int, rng: Rng) -> np.ndarray:
             case 4:  # An arrow.
                 head = points[1] + 0.15 * (points[0] - points[1]) + rng.normal(0, 4, (2, 2))
                 points = np.array([points[0], points[1], head[0], points[1], head[1]])
+            case 5:  # Hatching, on a line or inside a shape.
+                points[1, 1] = points[0, 1] + rng.normal(0, 3)
+                feet = np.linspace(*points[:2], int(np.ptp(points[:2, 0]) / rng.uniform(4, 9)) + 2)
+                stroke = np.array([rng.normal(0, 0.8), -1]) * rng.uniform(5, 22)
+                hatches = np.stack([feet, feet + stroke + rng.normal(0, 1, feet.shape)], 1)
+                cv2.polylines(canvas, list(hatches.astype(np.int32)), False, 255, pen, cv2.LINE_AA)
+                points = points[:2]
         cv2.polylines(canvas, [points.astype(np.int32)], False, (255,), pen, cv2.LINE_AA)
     return canvas
 
@@ -45,12 +52,15 @@ def ruling(side: int, glyph_height: float, rng: Rng) -> np.ndarray:
     paper *= (kind != "plain") * rng.uniform(0.05, 0.85) ** 1.5
     for _ in range(rng.poisson(0.5)):
         (paper if rng.random() < 0.3 else paper.T)[rng.integers(side)] = rng.uniform(0.2, 1)
-    if rng.random() < 0.12:
-        x, pitch = int(rng.uniform(0, 0.2) * side), glyph_height * rng.uniform(1, 9)
-        radii = (glyph_height * rng.uniform([0.3, 0.15], [1.2, 0.6])).astype(int).tolist()
-        fill = int(rng.choice([-1, -1, 1, 2]))
-        for y in np.arange(0, side, pitch):
-            cv2.ellipse(paper, (x, int(y)), radii, 10, 0, 360, (rng.uniform(0.6, 1),), fill)
+    if rng.random() < 0.2:  # Punched holes, or the coils of a binding.
+        x = int(side * abs(rng.integers(2) - rng.uniform(0.08, 0.25)))
+        pitch = glyph_height * np.exp(rng.uniform(0, 2.7))
+        radii = (glyph_height * rng.uniform([0.3, 0.15], [1.3, 0.9])).astype(int).tolist()
+        fill, tilt = int(rng.choice([-1, -1, 1, 2, 3])), rng.uniform(-35, 35)
+        start, sweep = rng.uniform(0, 360), min(rng.uniform(150, 600), 360)
+        for y in np.arange(rng.uniform(0, pitch), side, pitch):
+            shade = (rng.uniform(0.5, 1),)
+            cv2.ellipse(paper, (x, int(y)), radii, tilt, start, start + sweep, shade, fill)
     return paper
 
 

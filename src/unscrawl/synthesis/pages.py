@@ -1,6 +1,7 @@
 """Patches of made-up pages, with all that the page network is to say about them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from random import Random
 from typing import NamedTuple
 
@@ -48,10 +49,10 @@ def patch(lines: Sequence[PageLine], rng: Rng) -> Patch:
     for _ in range(rng.poisson(1.2)):
         sheet.draw_in_a_blank()
     ink = np.maximum(sheet.ink / np.float32(255), ruling(_SHEET, glyph_height, rng))
-    if rng.random() < 0.15:  # The other side shows through.
-        ink = np.maximum(
-            ink, cv2.blur(np.roll(ink, 37, 0)[:, ::-1], (3, 3)) * rng.uniform(0.05, 0.2)
-        )
+    if rng.random() < 0.2:  # The other side shows through.
+        back = np.roll(sheet.ink, rng.integers(_SHEET), 0)[:, ::-1] / np.float32(255)
+        back = cv2.GaussianBlur(back, (0, 0), rng.uniform(0.4, 1.1))
+        ink = np.maximum(ink, back * rng.uniform(0.05, 0.42))
 
     tilt = rng.normal(0, 2) if rng.random() < 0.75 else rng.uniform(-22, 22)
     warp = np.array(cv2.getRotationMatrix2D((_SHEET / 2, _SHEET / 2), tilt, 1), np.float64)
@@ -77,21 +78,21 @@ class _Sheet:
 
     def fill(self, left: float, right: float, y: float, rows: int, full: bool = True) -> None:
         """Write a column, each row as close under the last as its ink allows."""
-        rng, unit = self.rng, self.glyph_height
-        skyline, last_axis = np.full(3 * _SHEET, y), y - 2 * unit
-        for _ in range(rows):
-            height = unit * (rng.uniform(0.5, 0.8) if rng.random() < 0.08 else rng.normal(1, 0.08))
+        rng = self.rng
+        skyline, last_axis = np.full(3 * _SHEET, y), y - 2 * self.glyph_height
+        for unit, typeset in islice(self._styles(), rows):
+            height = unit * (1 if typeset else rng.normal(1, 0.08))
             x = left + (rng.exponential(3) if rng.random() < 0.5 else rng.normal(0, 0.3)) * unit
-            ink, axis, printed = self._row(int(right - x), height, 0.75 if full else 0.15)
+            x, more = (left, 1) if typeset else (x, 0.75 if full else 0.15)
+            ink, axis, printed = self._row(int(right - x), height, more, typeset)
             if not ink.any():
                 continue
             reach = np.ones((1, int(2 * height) | 1), np.uint8)
             solid = cv2.dilate((ink > 60).view(np.uint8), reach) > 0
             above = skyline[int(x) + _SHEET :][: ink.shape[1]]
             top = np.where(solid.any(0), above - solid.argmax(0), -np.inf).max()
-            top += unit * (
-                self.clearance + rng.normal(0, 0.1) + (rng.random() < 0.15) * rng.exponential(2)
-            )
+            clearance = self.clearance + (rng.random() < 0.15) * rng.exponential(2)
+            top += unit * ((0.3 if typeset else clearance) + rng.normal(0, 0.1))
             top = max(top, last_axis + 1.35 * unit - axis.mean())
             if top > _SHEET:
                 return
@@ -99,22 +100,39 @@ class _Sheet:
             np.maximum(above, (top + len(ink) - solid[::-1].argmax(0)) * solid.any(0), out=above)
             last_axis = top + axis.mean()
 
-    def _row(self, width: int, height: float, more: float) -> tuple[np.ndarray, ...]:
+    def _styles(self) -> Iterator[tuple[float, bool]]:
+        """The glyph height of each row, and whether it is part of a paragraph of print."""
+        rng, usual = self.rng, self.glyph_height
+        while True:
+            typeset = rng.random() < 0.06
+            sizes = [1, rng.uniform(0.45, 0.85), rng.uniform(1.2, 1.9)]
+            size = rng.choice(sizes, p=[0.25, 0.75, 0] if typeset else [0.86, 0.08, 0.06])
+            rows = rng.integers(2, 6) if typeset else rng.choice([1, 1, 2])
+            yield from [(max(size * usual, 4.5), typeset)] * rows
+
+    def _line(self, typeset: bool) -> PageLine:
+        """If `typeset`, a low line of print, unless none turns up."""
+        for number in self.rng.integers(len(self.lines), size=60 if typeset else 1):
+            if (line := self.lines[number]).printed and len(line.ink) < 2.2 * UNIT:
+                break
+        return line
+
+    def _row(self, width: int, height: float, more: float, typeset: bool) -> tuple[np.ndarray, ...]:
         """Lines side by side, and for each column the y of their axis and whether it is print."""
         rng, x, y = self.rng, 0, 0.0
         parts: list[tuple[int, int, np.ndarray, np.ndarray]] = []
         printed = np.zeros(max(width, 1))
         while x < width - height and (not parts or rng.random() < more):
-            line, scale = self.lines[int(rng.integers(len(self.lines)))], height / UNIT
+            line, scale = self._line(typeset), height / UNIT
             size = np.array(line.ink.shape[::-1]) * scale * (rng.normal(1, 0.1), 1)
             ink = resized(line.ink, *np.maximum(size, 2).astype(int).tolist())
             start, end = np.multiply(line.axis, scale)
             axis = np.linspace(y, y + end - start, ink.shape[1])[: width - x]
             parts.append((x, int(y - start), ink[:, : width - x], axis))
             printed[x:] = line.printed
-            apart = rng.random() < 0.15
+            apart = not typeset and rng.random() < 0.15
             x += ink.shape[1] + int(
-                height * (rng.uniform(3.5, 8) if apart else rng.uniform(0.1, 1.6))
+                height * (rng.uniform(3.5, 8) if apart else rng.uniform(0.1, 1.6 - typeset))
             )
             y = axis[-1] + height * rng.normal(0, 0.5 if apart else 0.08)
         if not parts:

@@ -133,7 +133,7 @@ def _annotated(part: _Part, rng: Random) -> str:
 
 def _cases(part: _Part, rng: Random) -> str:
     link = rng.choice([r"&\text{if }", r"&\text{for }", "&", ",&", r",&\text{if }"])
-    rows = [f"{part(5)}{link}{part(5)}" for _ in range(rng.choice([2, 2, 3]))]
+    rows = [f"{part(5)}{link}{part(5)}" for _ in range(rng.choice([2, 2, 2, 3, 3, 4]))]
     if rng.random() < 0.4:
         rows[-1] = rf"{part(2)}&\text{{{rng.choice(['otherwise', 'else'])}}}"
     name = rng.choice(["f(x)=", "y=", "|x|=", "F(t)=", ""])
@@ -173,7 +173,7 @@ _KINDS: dict[Callable[[_Part, Random], str], float] = {
     _apart: 3.5,
     _boxed: 2.5,
     _annotated: 3.5,
-    _cases: 1.5,
+    _cases: 2.2,
     _nested: 1.2,
     _column_sum: 1,
     _long_division: 0.7,
