@@ -162,3 +162,16 @@ def test_a_damaged_or_newer_model_is_refused(tmp_path, picture):
         unscrawl.Recognizer.load(folder)
     with pytest.raises(ModelError, match="not a model folder"):
         unscrawl.Recognizer.load(tmp_path)
+
+
+def test_a_thread_may_first_read_after_the_main_one_has_ended(labelled):
+    code = """
+import sys, threading
+from unscrawl import read
+def work():
+    threading.main_thread().join()
+    print(read(sys.argv[1]))
+threading.Thread(target=work).start()
+"""
+    printed = subprocess.check_output([sys.executable, "-c", code, labelled / "0.png"], text=True)
+    assert printed == "2x+3=4\n"

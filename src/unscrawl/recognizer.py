@@ -5,9 +5,9 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from itertools import chain, islice
-from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,10 +15,9 @@ import numpy as np
 from unscrawl.decoding.options import Options, alphabet_bias, checked_pins
 from unscrawl.errors import InputError, OptionError
 from unscrawl.inputs.sources import Page, Region, Source, chosen_pages, only_page
-from unscrawl.model_folder import BUNDLED, ModelFolder
+from unscrawl.loading import ModelLoader
 from unscrawl.reading.reader import Reader
 from unscrawl.result import Result
-from unscrawl.runtime import OnnxRuntime
 from unscrawl.sessions import CPU
 
 _THREADS_FOR_ONE_PICTURE = 4
@@ -26,13 +25,16 @@ _MOST_THREADS = 256
 
 
 class Recognizer:
-    """Reads handwritten formulas. Threads may share one."""
+    """Reads formulas and pages. Make one with `load`. Threads may share it."""
 
-    def __init__(
-        self, folder: ModelFolder, options: Options, threads: int, providers: Sequence[str]
-    ) -> None:
-        self.folder, self.options, self.threads = folder, options, threads
-        self._providers = providers
+    def __init__(self, loader: ModelLoader, options: Options, threads: int | None) -> None:
+        if threads is not None and not 1 <= threads <= _MOST_THREADS:
+            raise OptionError(f"threads must be from 1 to {_MOST_THREADS}")
+        if alphabet := options.alphabet():
+            alphabet_bias(loader.folder.manifest.vocabulary, alphabet)
+        self._loader, self.folder, self.options = loader, loader.folder, options
+        # OpenCV's count allows for affinity and for a container's quota.
+        self.threads = threads or cv2.getNumberOfCPUs()
 
     @classmethod
     def load(
@@ -45,15 +47,22 @@ class Recognizer:
         threads: int | None = None,
         providers: Sequence[str] = (CPU,),
     ) -> Recognizer:
-        """The bundled model or a model folder. The other arguments are those of `unscrawl read`."""
-        if threads is not None and not 1 <= threads <= _MOST_THREADS:
-            raise OptionError(f"threads must be from 1 to {_MOST_THREADS}")
-        folder = ModelFolder.open(BUNDLED if model is None else Path(model))
+        """Open a model. Its weights are loaded at the first picture, or by `warm_up`.
+
+        Args:
+            model: A model folder. By default, the bundled model.
+            symbols: The only symbols to answer with: "crohme", a string of symbols separated by
+                spaces or commas, or an iterable of them. By default, all that the model has.
+            decoding: "autoregressive", "mask-predict" or "random". By default, the model's own.
+            steps: The most steps of diffusion, by default 10. Alone, it selects "mask-predict".
+            threads: How many cores to use. By default, all.
+            providers: ONNX Runtime's execution providers, in order of preference.
+
+        Raises:
+            UnscrawlError: The folder holds no usable model, or an option is not valid.
+        """
         options = Options().changed(symbols, decoding, steps)
-        if alphabet := options.alphabet():
-            alphabet_bias(folder.manifest.vocabulary, alphabet)
-        # OpenCV's count allows for affinity and for a container's quota.
-        return cls(folder, options, threads or cv2.getNumberOfCPUs(), providers)
+        return cls(ModelLoader(model, providers), options, threads)
 
     def read(
         self,
@@ -66,10 +75,21 @@ class Recognizer:
         pins: Mapping[int, str] | None = None,
         page: int | None = None,
     ) -> Result:
-        """Read a path, bytes, binary file, PIL image, array or Ink, or only a `region` of it.
+        """Read one formula or one page.
 
-        `pins` fixes the symbols at some positions of an earlier result, and the rest is read anew.
-        `page`, from 1, chooses among those of a PDF or TIFF.
+        Args:
+            source: A path, bytes, binary file, PIL image, array or `Ink`.
+            symbols: As for `load`, for this call only.
+            decoding: As for `load`, for this call only.
+            steps: As for `load`, for this call only.
+            region: Left, top, right and bottom of the only part to read, in the source's own
+                coordinates.
+            pins: Symbols to keep, by the `position` of a symbol in an earlier result for the same
+                source. The rest is read anew.
+            page: Which page of a PDF or TIFF, from 1. It is needed if there are several.
+
+        Raises:
+            UnscrawlError: The source cannot be read or is blank, or an option is not valid.
         """
         options = self.options.changed(symbols, decoding, steps)
         pins = checked_pins(pins or {}, self.folder.manifest.vocabulary)
@@ -84,7 +104,12 @@ class Recognizer:
         return replace(result, source=name)
 
     def read_page(self, page: Page, options: Options) -> Result:
-        """For a caller that has more to ask of the page, which keeps what it has decoded."""
+        """As `read`, for a caller that has more to ask of the page.
+
+        Args:
+            page: One page of a source, which keeps the pixels that it has decoded.
+            options: In place of the recognizer's own `options`.
+        """
         return self._alone.read(page, options, {})
 
     def read_many(
@@ -95,7 +120,17 @@ class Recognizer:
         decoding: str | None = None,
         steps: int | None = None,
     ) -> Iterator[Result]:
-        """A result for each page of each source: in order, lazily, and on all threads."""
+        """A result for each page of each source: in order, lazily, and on all threads.
+
+        Args:
+            sources: Any number of what `read` takes. They are drawn a few pages ahead.
+            symbols: As for `load`, for this call only.
+            decoding: As for `load`, for this call only.
+            steps: As for `load`, for this call only.
+
+        Raises:
+            UnscrawlError: On reaching a page that cannot be read. `read_named` goes on instead.
+        """
         if isinstance(sources, str | bytes | os.PathLike | io.Reader):
             raise OptionError("read_many takes a list of inputs; use read for one")
         named = ((_name(source), source) for source in sources)
@@ -111,25 +146,36 @@ class Recognizer:
         *,
         region: Region | None = None,
         pages: Sequence[int] | None = None,
+        progress: Callable[[float], None] | None = None,
     ) -> Iterator[Result | InputError]:
-        """As `read_many`, for (name, source) pairs. A bad input only yields its error.
+        """As `read_many`, but a bad input only yields its error.
 
-        `region` is the part of each page to read, and `pages` which of each source's, from 1.
+        Args:
+            sources: Pairs of a name, which becomes the result's `source`, and what `read` takes.
+                An error in place of the latter is passed on under that name.
+            options: In place of the recognizer's own `options`.
+            region: As for `read`, on every page.
+            pages: Which pages of each source, from 1. By default, all.
+            progress: Called before each result or error with how many sources are done. Each of
+                four pages counts as a quarter.
         """
 
         def jobs() -> Iterator[_Job]:
-            for name, source in sources:
+            for done, (name, source) in enumerate(sources):
                 try:
                     if isinstance(source, InputError):
                         raise source
-                    for page in chosen_pages(source, pages):
-                        yield partial(
-                            _read_page, page.within(region), name, options or self.options
-                        )
+                    chosen = [page.within(region) for page in chosen_pages(source, pages)]
+                    for count, page in enumerate(chosen, 1):
+                        work = partial(_read_page, page, name, options or self.options)
+                        yield _Job(work, done + count / len(chosen))
                 except InputError as error:
-                    yield partial(_failed, error.about(name))
+                    yield _Job(partial(_failed, error.about(name)), done + 1)
 
-        return self._run(jobs())
+        for outcome, done in self._run(jobs()):
+            if progress:
+                progress(done)
+            yield outcome
 
     def warm_up(self) -> None:
         """Load the graphs now, and not at the first picture."""
@@ -139,34 +185,35 @@ class Recognizer:
 
     @property
     def decoding(self) -> str:
+        """The method that it uses unless a call names another."""
         return self.options.method(self.folder.manifest.decoding)
 
-    def _run(self, jobs: Iterator[_Job]) -> Iterator[Result | InputError]:
+    def _run(self, jobs: Iterator[_Job]) -> Iterator[tuple[Result | InputError, float]]:
         """Each picture runs by itself, so that no neighbour in a batch can change its answer."""
-        first = list(islice(jobs, 2))
+        reader, first = self._reader(1), list(islice(jobs, 2))
         if len(first) < 2 or self.threads == 1:
-            yield from (job(self._together) for job in chain(first, jobs))
+            yield from (job.run(reader) for job in chain(first, jobs))
             return
-        reader = self._together
         with ThreadPoolExecutor(self.threads) as pool:
             yield from pool.map(
-                lambda job: job(reader), chain(first, jobs), buffersize=4 * self.threads
+                lambda job: job.run(reader), chain(first, jobs), buffersize=4 * self.threads
             )
 
-    @cached_property
+    @property
     def _alone(self) -> Reader:
-        threads = min(self.threads, _THREADS_FOR_ONE_PICTURE)
-        return self._together if threads == 1 else self._reader(threads)
-
-    @cached_property
-    def _together(self) -> Reader:
-        return self._reader(1)
+        return self._reader(min(self.threads, _THREADS_FOR_ONE_PICTURE))
 
     def _reader(self, threads: int) -> Reader:
-        return Reader(self.folder.manifest, OnnxRuntime(self.folder, threads, self._providers))
+        return Reader(self.folder.manifest, self._loader.runtime(threads))
 
 
-type _Job = Callable[[Reader], Result | InputError]
+class _Job(NamedTuple):
+    work: Callable[[Reader], Result | InputError]
+    sources_done: float
+    """Once this job and those before it have run."""
+
+    def run(self, reader: Reader) -> tuple[Result | InputError, float]:
+        return self.work(reader), self.sources_done
 
 
 def _read_page(page: Page, name: str, options: Options, reader: Reader) -> Result | InputError:
@@ -200,5 +247,15 @@ def read(
     decoding: str | None = None,
     steps: int | None = None,
 ) -> Result:
-    """Read a path, bytes, binary file, PIL image, array or Ink with the bundled model."""
+    """Read one formula or one page with the bundled model.
+
+    Args:
+        source: A path, bytes, binary file, PIL image, array or `Ink`.
+        symbols: The only symbols to answer with, such as "crohme" or "0 1 x + =".
+        decoding: "autoregressive", "mask-predict" or "random". By default, the model's own.
+        steps: The most steps of diffusion, by default 10. Alone, it selects "mask-predict".
+
+    Raises:
+        UnscrawlError: The source cannot be read or is blank, or an option is not valid.
+    """
     return _bundled().read(source, symbols=symbols, decoding=decoding, steps=steps)

@@ -29,12 +29,16 @@ def box_round(points: np.ndarray) -> Box:
 
 @dataclass(frozen=True)
 class Alternative:
+    """Another way to read a formula or a symbol."""
+
     latex: str
     confidence: float
 
 
 @dataclass(frozen=True)
 class Symbol:
+    """One symbol or word of a result."""
+
     latex: str
     confidence: float
     """The estimated chance that it is right, from 0 to 1."""
@@ -46,6 +50,8 @@ class Symbol:
 
 @dataclass(frozen=True)
 class Line:
+    """One line of a page. A fraction, a matrix or a braced system is one line."""
+
     formula: Formula = field(repr=False)
     box: Box
     confidence: float
@@ -67,10 +73,13 @@ class Line:
 
 @dataclass(frozen=True)
 class Result:
+    """The reading of one formula or one page. `str` gives its LaTeX."""
+
     formula: Formula = field(repr=False)
     confidence: float
     """The estimated chance that the whole formula is right, from 0 to 1."""
     symbols: tuple[Symbol, ...] = field(repr=False)
+    """In reading order."""
     # These two are printed only when `alternatives` or `drafts` is asked for.
     rivals: tuple[tuple[tuple[Token, ...], float], ...] = field(repr=False)
     steps: tuple[tuple[Token, ...], ...] = field(repr=False)
@@ -91,6 +100,7 @@ class Result:
 
     @property
     def latex(self) -> str:
+        """One bare formula. Several lines come as `aligned` or `gathered`."""
         return writer("latex")(self.formula)
 
     @property
@@ -104,7 +114,14 @@ class Result:
         return (*map(_latex, self.steps), self.latex)
 
     def to(self, format: str) -> str:
-        """The formula as "latex", "markdown", "mathml", "omml", "typst" or "asciimath"."""
+        """The reading as text.
+
+        Args:
+            format: "latex", "markdown", "mathml", "omml", "typst" or "asciimath".
+
+        Raises:
+            UnscrawlError: There is no such format, or it cannot show one of the symbols.
+        """
         return writer(format)(self.formula)
 
     def sympy(self) -> Any:
@@ -118,6 +135,7 @@ class Result:
         return to_sympy(self.formula)
 
     def as_dict(self) -> dict[str, Any]:
+        """What `unscrawl read --json` prints."""
         return {
             "source": self.source,
             "latex": self.latex,

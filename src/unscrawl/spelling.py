@@ -3,16 +3,17 @@
 import threading
 import unicodedata
 from functools import cache
-from importlib.metadata import distribution
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from unscrawl.errors import ModelError
 from unscrawl.inputs.writing import resized
 from unscrawl.sessions import open_session
 
-_MODEL = "rapidocr/models/PP-OCRv6_rec_small.onnx"
+_MODEL = "models/PP-OCRv6_rec_small.onnx"
 _HEIGHT, _WIDEST, _MARGIN = 48, 2400, 8
 _LOADING = threading.Lock()
 
@@ -34,7 +35,9 @@ def spell(ink: np.ndarray) -> list[Letter]:
 class _Speller:
     def __init__(self) -> None:
         # Only the file is used: importing its package is slow, and that may download models.
-        path = Path(str(distribution("rapidocr").locate_file(_MODEL)))
+        if not ((package := find_spec("rapidocr")) and package.origin):
+            raise ModelError("reading words needs the rapidocr package; reinstall unscrawl")
+        path = Path(package.origin).parent / _MODEL
         self._session = open_session(path.read_bytes(), threads=1)
         characters = self._session.get_modelmeta().custom_metadata_map["character"]
         classes = ["", *characters.splitlines(), " "]

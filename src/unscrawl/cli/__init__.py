@@ -1,5 +1,7 @@
 """The `unscrawl` command. Each command imports what is slow only when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -30,6 +32,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # What is wrong with a picture is said once, in our own words.
     warnings.filterwarnings("ignore", module="PIL")
+    # Python would spend a tenth of a short run collecting modules that the exit frees anyway.
+    atexit.register(gc.freeze)
     try:
         app()
     except UnscrawlError as error:

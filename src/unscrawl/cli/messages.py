@@ -2,8 +2,10 @@
 
 import re
 import sys
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from typing import Any
 
 from unscrawl.errors import OptionError
 
@@ -32,28 +34,44 @@ def needs_extra(extra: str) -> Iterator[None]:
 
 @contextmanager
 def progress_bar(wanted: bool = True) -> Iterator[Callable[[float, str], None]]:
-    """A function that takes the share done and a caption. It draws only on a terminal."""
-    if not (wanted and sys.stderr.isatty()):
-        yield lambda *_: None
-        return
-    from rich.console import Console
-    from rich.progress import (
-        BarColumn,
-        Progress,
-        TaskProgressColumn,
-        TextColumn,
-        TimeRemainingColumn,
-    )
+    """A function that takes the share done and a caption.
 
-    columns = (
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeRemainingColumn(),
-        TextColumn("{task.description}", markup=False),
-    )
-    console = Console(stderr=True, soft_wrap=True)
-    with Progress(
-        *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()
-    ) as bar:
-        task = bar.add_task("", total=1)
-        yield lambda share, caption: bar.update(task, completed=share, description=caption)
+    It draws only on a terminal, and not for work that is done by the first call.
+    """
+    bar = None
+
+    def show(share: float, caption: str) -> None:
+        nonlocal bar
+        if bar is None and share < 1 and wanted and sys.stderr.isatty():
+            bar = stack.enter_context(_bar(share, plain(caption)))
+        if bar is not None:
+            bar.set_description_str(plain(caption), refresh=False)
+            bar.update(min(share, 1) - bar.n)
+
+    with ExitStack() as stack:
+        yield show
+
+
+@contextmanager
+def _bar(share: float, caption: str) -> Iterator[Any]:
+    """What is printed to the terminal meanwhile goes above it."""
+    from tqdm import tqdm
+    from tqdm.contrib import DummyTqdmFile
+
+    tqdm.set_lock(threading.RLock())  # Its own lock would start a process to watch over it.
+    layout = "{bar:20} {percentage:3.0f}% {remaining} {desc}"
+    with (
+        tqdm(
+            desc=caption,
+            total=1,
+            initial=share,
+            bar_format=layout,
+            leave=False,
+            dynamic_ncols=True,
+            miniters=0,
+            smoothing=0,
+        ) as bar,
+        redirect_stderr(DummyTqdmFile(sys.stderr)),
+        redirect_stdout(sys.stderr if sys.stdout.isatty() else sys.stdout),
+    ):
+        yield bar

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -42,28 +43,37 @@ def read(
     pages: str | None,
     as_json: bool,
     clipboard: bool,
-    **reading: Any,
+    model: Path | None,
+    threads: int | None,
+    **decoding: Any,
 ) -> None:
     """Read pictures, PDFs, InkML, stroke JSON, folders, or - for standard input."""
+    from unscrawl.loading import ModelLoader
+
+    if not (inputs or clipboard):
+        raise OptionError("nothing to read: give a file, a folder, - or --clipboard")
+    loader = ModelLoader(model)
+    loader.runtime(threads=1)  # The one that `read_named` uses. It loads during these imports.
+    from unscrawl.decoding.options import Options
     from unscrawl.formats import writer
     from unscrawl.inputs.selection import parsed_pages, parsed_region
     from unscrawl.recognizer import Recognizer
 
     writer(format)
-    if not (inputs or clipboard):
-        raise OptionError("nothing to read: give a file, a folder, - or --clipboard")
-    recognizer = Recognizer.load(**reading)
+    recognizer = Recognizer(loader, Options().changed(**decoding), threads)
     has_folder = any(map(os.path.isdir, inputs))
     several = has_folder or len(inputs) + clipboard > 1
     failed = False
-    with progress_bar(several) as show:
-        total = sum(1 for _ in _sources(inputs, False)) if sys.stderr.isatty() else 1
-        outcomes = recognizer.read_named(
-            _sources(inputs, clipboard), region=parsed_region(region), pages=parsed_pages(pages)
-        )
-        for count, outcome in enumerate(outcomes, 1):
+    with progress_bar() as show:
+        total = clipboard + sum(1 for _ in _sources(inputs, False)) if sys.stderr.isatty() else 1
+        counter = count(1)
+        for outcome in recognizer.read_named(
+            _sources(inputs, clipboard),
+            region=parsed_region(region),
+            pages=parsed_pages(pages),
+            progress=lambda done: show(done / total, f"{next(counter):,} read"),
+        ):
             failed |= not _print(outcome, format, as_json, several)
-            show(count / max(total, 1), f"{count:,} read")
     sys.exit(int(failed))
 
 

@@ -21,9 +21,8 @@ def sheet(recipe: Path, output: Path, count: int, seed: int) -> None:
     """Draw a sheet of a recipe's training pictures, real and synthetic, a band for each source."""
     from PIL import Image, ImageDraw
 
-    from unscrawl.synthesis.stream import Mixture
-
     with needs_extra("train"):
+        from unscrawl.synthesis.stream import Mixture
         from unscrawl.training.recipe import Recipe
 
     settings = Recipe.load(recipe)
