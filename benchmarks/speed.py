@@ -1,15 +1,20 @@
-"""Times unscrawl through each interface, beside a peer. Run it with nothing else going on.
+"""Times unscrawl through each interface, beside its peers. Run it with nothing else going on.
 
-    python benchmarks/speed.py IMAGES [--peer "COMMAND"] [--plot OUT.png] [--only NAME ...]
+    python benchmarks/speed.py IMAGES [--every N] [--peer "COMMAND"] [--pages PAGES]
+        [--older CHECKOUT] [--quick] [--only NAME ...] [--plot OUT.png]
 
-IMAGES is a CROHME split, unpacked: caption.txt and img/. COMMAND reads the same split with another
-system and prints JSON with `exprate`, `mean_ms`, `median_ms` and `p95_ms`.
+IMAGES is a CROHME split, unpacked: caption.txt and img/. COMMAND reads the same images with another
+system and prints JSON with `exprate`, `mean_ms`, `median_ms` and `p95_ms`. PAGES is a set of whole
+pages, as `unscrawl evaluate` takes. CHECKOUT is another version of this repository, whose
+dependencies must be installed too. --quick takes about five minutes on two cores: it repeats less,
+takes every third page, and leaves out the slowest parts.
 """
 
 import argparse
 import base64
 import http.client
 import json
+import os
 import shlex
 import shutil
 import subprocess
@@ -23,19 +28,22 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from forms import on_page, saved, zoomed
-from PIL import Image, ImageOps
+import workloads
 from timing import row, timed
 
 import unscrawl
 from unscrawl.datasets.dataset import Dataset
+from unscrawl.datasets.pages import PageSet
 from unscrawl.evaluation.outcomes import Outcome
 from unscrawl.evaluation.scores import score_sample
 from unscrawl.latex import from_label
+from unscrawl.latex.words import is_word
 from unscrawl.rendering import render
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
 UNSCRAWL = [sys.executable, "-m", "unscrawl"]
+QUICK = ["python", "long_lines", "pages", "start", "command_line", "document", "http"]
+SLOW = ["load", "drawing", "training", "arithmetic"]
+DOCUMENT_PAGES = 200
 
 
 def process(command):
@@ -52,32 +60,24 @@ def process(command):
     return peak / 1e6
 
 
+def against(other, ours, name):
+    return f"{np.mean(other) / np.mean(ours):.1f} times as fast as {name}"
+
+
 class Benchmark:
-    def __init__(self, images, scratch):
-        self.images, self.scratch = images, scratch
-        self.samples = list(Dataset(images))
-        self.files = [next((images / "img").glob(f"{s.name}.*")) for s in self.samples]
-        self.points = {}
-        scan = Image.open(EXAMPLES / "quadratic.png").convert("L")
-        typical = sorted(self.samples, key=lambda sample: len(sample.label))[len(self.samples) // 2]
-        line = ImageOps.invert(Image.open(self.files[self.samples.index(typical)]).convert("L"))
-        symbols = len(unscrawl.read(line).symbols)
-        grain = np.random.default_rng(0).normal(215, 4, (3000, 4000))
-        photo = np.asarray(on_page(zoomed(line, 5), (4000, 3000))) / 255 * grain
-        self.inputs = {
-            "one symbol": json.dumps([[[0, 5], [9, 0], [15, 9], [0, 30], [18, 30]]]).encode(),
-            "150 symbols": saved(Image.fromarray(np.tile(line, (1, -(-150 // symbols))))),
-            "a small scan": saved(scan),
-            "ink": (EXAMPLES / "integral.json").read_bytes(),
-            "a 1.2-megapixel JPEG": saved(
-                Image.fromarray(photo.astype(np.uint8)).resize((1265, 949)).convert("RGB"),
-                "JPEG",
-                quality=90,
-            ),
-            "a 12-megapixel JPEG": saved(
-                Image.fromarray(photo.astype(np.uint8)).convert("RGB"), "JPEG", quality=90
-            ),
-        }
+    def __init__(self, arguments, scratch):
+        self.images, self.older, self.quick = arguments.images, arguments.older, arguments.quick
+        self.scratch, self.points, self.repeats = scratch, {}, 7 if self.quick else 20
+        self.samples = sorted(Dataset(self.images), key=lambda s: s.name)[:: arguments.every]
+        self.files = [next((self.images / "img").glob(f"{s.name}.*")) for s in self.samples]
+        typical = np.argsort([len(s.label) for s in self.samples])[len(self.samples) // 2]
+        self.inputs = workloads.crops(workloads.handwriting(self.files[typical]))
+        sheets = list(PageSet(arguments.pages)) if arguments.pages else []
+        self.sheets = [sheet.content for sheet in sheets[:: 3 if self.quick else 1]]
+
+    def file(self, content):
+        (path := self.scratch / str(hash(content))).write_bytes(content)
+        return path
 
     def peer(self, command):
         peer = json.loads(
@@ -100,9 +100,14 @@ class Benchmark:
                 for pair in zip(self.samples, results, strict=True)
             ]
             self.points[name] = times.mean(), 100 * np.mean(right)
-            row(f"Python: the split, {name}", times, f"ExpRate {100 * np.mean(right):.1f}")
+            note = f"ExpRate {100 * np.mean(right):.1f}"
+            if "peer" in self.points:
+                note += f"; {against(self.points['peer'][0], times, 'the peer')}"
+            row(f"Python: the split, {name}", times, note)
         for name, content in self.inputs.items():
-            row(f"Python: {name}", timed(unscrawl.read, [content] * 21)[0][1:])
+            times, results = timed(unscrawl.read, [content] * (self.repeats + 1))
+            words = sum(is_word(symbol.latex) for symbol in results[0].symbols)
+            row(f"Python: {name}", times[1:], f"{words} words" if words else "")
         labels = [sample.label for sample in self.samples]
         row(
             "Python: rendering a new formula", timed(render.__wrapped__, map(from_label, labels))[0]
@@ -113,23 +118,96 @@ class Benchmark:
             timed(lambda pair: unscrawl.compare(*pair), pairs)[0],
         )
 
+    def long_lines(self):
+        """A formula of seven symbols in one row, written 5 and 50 times over."""
+        file = next(
+            file
+            for file, sample in zip(self.files, self.samples, strict=True)
+            if len(sample.label.split()) == 7 and "{" not in sample.label
+        )
+        means = []
+        for symbols in (35, 350):
+            line = workloads.repeated(workloads.handwriting(file), symbols // 7)
+            times, results = timed(unscrawl.read, [line] * (1 + self.repeats // 2))
+            means.append(times[1:].mean())
+            note = (
+                f"{len(results[0].symbols)} read; {means[-1] / means[0]:.1f} times the time of 35"
+            )
+            row(f"Python: a line of {symbols} symbols", times[1:], note)
+
+    def pages(self):
+        """Page by page in turn with RapidOCR, so that both meet the same load on the machine."""
+        if not self.sheets:
+            return
+        from rapidocr import RapidOCR
+
+        readers = RapidOCR(), lambda sheet: unscrawl.read(sheet).to("markdown")
+        sheets = [self.sheets[0], *self.sheets]
+        theirs, ours = np.hstack([[timed(read, [s])[0] for read in readers] for s in sheets])[:, 1:]
+        row(f"RapidOCR: {len(self.sheets)} pages, text only", theirs)
+        row(f"Python: {len(self.sheets)} pages", ours, against(theirs, ours, "RapidOCR"))
+
+    def start(self):
+        """From starting the command to its answer, in turn with the older version."""
+        versions = {"now": Path(unscrawl.__file__).parents[1]}
+        if self.older:
+            versions["older"] = self.older.resolve() / "src"
+        files = {"a clean formula": self.files[0]}
+        files |= {n: self.file(self.inputs[n]) for n in ("a small scan", "a 12-megapixel JPEG")}
+        for name, file in files.items():
+
+            def read(source, file=file):
+                environment = os.environ | {"PYTHONPATH": str(source)}
+                command = [*UNSCRAWL, "read", file]
+                subprocess.run(command, env=environment, capture_output=True, check=True)
+
+            rounds = [timed(read, versions.values())[0] for _ in range(self.repeats + 1)]
+            now, *older = np.transpose(rounds[1:])
+            note = ""
+            for times in older:
+                row(f"Start to answer, the older version: {name}", times)
+                note = f"{np.median(now) / np.median(times):.2f} of the older version's median"
+            row(f"Start to answer: {name}", now, note)
+
+    def document(self):
+        """A long PDF from the command line, watched as each page is printed."""
+        file = self.file(workloads.document(self.files, DOCUMENT_PAGES))
+        start, memory, printed = time.perf_counter(), [], []
+        with psutil.Popen(
+            [*UNSCRAWL, "read", file], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as child:
+            for _ in child.stdout:
+                printed.append(time.perf_counter() - start)
+                memory.append(child.memory_info().rss / 1e6)
+                busy = sum(child.cpu_times()[:2]) / printed[-1]
+        assert (child.returncode, len(printed)) == (0, DOCUMENT_PAGES)
+        peaks = ", ".join(f"{quarter.max():.0f}" for quarter in np.array_split(memory, 4))
+        note = f"{peaks} MB by quarter; {busy:.2f} cores; first page after {printed[0]:.1f} s"
+        name = f"Command line: a PDF of {DOCUMENT_PAGES} pages"
+        row(name, [1000 * printed[-1]], note, DOCUMENT_PAGES)
+
     def command_line(self):
-        def command(name, arguments, repeats, pictures=1):
-            times, peaks = timed(process, [UNSCRAWL + arguments] * repeats)
+        def command(name, runs, pictures=1):
+            times, peaks = timed(process, [UNSCRAWL + arguments for arguments in runs])
             row(f"Command line: {name}", times, f"{max(peaks):.0f} MB", pictures)
 
-        for name in ("a small scan", "a 12-megapixel JPEG"):
-            (self.scratch / "input").write_bytes(self.inputs[name])
-            command(name, ["read", self.scratch / "input"], 7)
+        for name in ("a small scan", "print", "a line with words", "a 12-megapixel JPEG"):
+            command(name, [["read", self.file(self.inputs[name])]] * (self.repeats // 2))
+        if self.sheets:
+            runs = [["read", self.file(sheet), "--format", "markdown"] for sheet in self.sheets]
+            command(f"{len(runs)} pages, one a run", runs)
         spread = [self.files[n] for n in np.linspace(0, len(self.files) - 1, 500, dtype=int)]
-        for count in (500, 5000):
+        for count in (500,) if self.quick else (500, 5000):
             folder = self.scratch / str(count)
             folder.mkdir()
             for n, file in enumerate(islice(cycle(spread), count)):
                 (folder / f"{n}{file.suffix}").write_bytes(file.read_bytes())
-            command(f"a folder of {count:,}", ["read", folder], 1, count)
-        command("`evaluate` the split", ["evaluate", self.images], 1, len(self.files))
-        command("`compare`", ["compare", "a+b", "a+c"], 5)
+            command(f"a folder of {count:,}", [["read", folder]], count)
+        if not self.quick:
+            command(
+                "`evaluate` the whole split", [["evaluate", self.images]], len(Dataset(self.images))
+            )
+        command("`compare`", [["compare", "a+b", "a+c"]] * 5)
 
     @contextmanager
     def server(self):
@@ -158,7 +236,9 @@ class Benchmark:
             post = self.connect()
             row("HTTP: the split", timed(post, [sample.content for sample in self.samples])[0])
             for name, content in self.inputs.items():
-                row(f"HTTP: {name}", timed(post, [content] * 20)[0])
+                row(f"HTTP: {name}", timed(post, [content] * (self.repeats + 1))[0][1:])
+            if self.sheets:
+                row(f"HTTP: {len(self.sheets)} pages", timed(post, self.sheets)[0])
 
     def load(self):
         """5,000 requests from 16 clients, a tenth malformed. Each answer must be the right one."""
@@ -187,7 +267,7 @@ class Benchmark:
                 memory.append(f"{child.memory_info().rss / 1e6:.0f}")
         row("HTTP: 5,000 from 16 clients", np.concatenate(times), f"{', '.join(memory)} MB", 16)
 
-    def page(self):
+    def drawing(self):
         """From the pen's lifting to the frame that shows the new answer."""
         from playwright.sync_api import sync_playwright
 
@@ -211,7 +291,7 @@ class Benchmark:
                 page.mouse.up()
                 while page.evaluate("delays.length") <= n:
                     time.sleep(0.05)
-            row("Page: end of a stroke to the answer", page.evaluate("delays"))
+            row("Drawing page: end of a stroke to the answer", page.evaluate("delays"))
 
     def training(self):
         import in_torch
@@ -235,19 +315,26 @@ class Benchmark:
 
 
 def main():
-    parts = ["python", "command_line", "http", "load", "page", "training", "arithmetic"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("images", type=Path)
+    parser.add_argument("--every", type=int, default=1, help="take every Nth image by name")
     parser.add_argument("--peer")
+    parser.add_argument("--pages", type=Path)
+    parser.add_argument("--older", type=Path)
+    parser.add_argument("--quick", action="store_true")
+    parser.add_argument("--only", nargs="+", choices=QUICK + SLOW)
     parser.add_argument("--plot", type=Path)
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     arguments = parser.parse_args()
     print("| | Median ms | Mean ms | p95 ms | A second | |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        benchmark = Benchmark(arguments.images, Path(scratch))
+        # Each command starts from compiled modules, as an installed one does.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(scratch, "compiled"))
+        benchmark = Benchmark(arguments, Path(scratch))
+        process([*UNSCRAWL, "read", benchmark.file(benchmark.inputs["a line with words"])])
         if arguments.peer:
             benchmark.peer(arguments.peer)
-        for part in arguments.only:
+        for part in arguments.only or (QUICK if arguments.quick else QUICK + SLOW):
             getattr(benchmark, part)()
     if arguments.plot:
         benchmark.plot(arguments.plot)
