@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,15 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+NEEDED = re.compile(
+    r"""unscrawl-[^/]+\.dist-info/.+ | unscrawl/(
+        .+\.py | py\.typed
+        | (page_)?model/(\w+\.onnx | weights\.safetensors | manifest\.json | [A-Z_]+\.md)
+        | rendering/fonts/(STIXTwoMath-Regular\.ttf | OFL\.txt)
+        | server/page/.+\.(html | css | js | svg)
+    )""",
+    re.VERBOSE,
+)
 
 
 def test_the_wheel_holds_the_model_and_the_page_and_reads_by_itself(examples, tmp_path):
@@ -22,6 +32,7 @@ def test_the_wheel_holds_the_model_and_the_page_and_reads_by_itself(examples, tm
     subprocess.run(build, cwd=ROOT, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
+        assert [name for name in wheel.namelist() if not NEEDED.fullmatch(name)] == []
     assert (tmp_path / "site/unscrawl/server/page/main.js").exists()
     code = "import sys, unscrawl; print(unscrawl.__file__, unscrawl.read(sys.argv[1]))"
     command = [sys.executable, "-c", code, examples / "integral.json"]
