@@ -32,6 +32,8 @@ TYPEFACES = ("New Computer Modern Math", "STIX Two Math", "Libertinus Serif")
 _EM = 48
 _SMALL_GREEK = re.compile("[\u03b1-\u03b4\u03b6-\u03c1\u03c3\u03c4\u03c7-\u03c9]")
 """Without epsilon and phi, whose shape in a text typeface may be either variant."""
+_CYRILLIC = {ord("a") + n: 0x430 + 11 * n % 32 for n in range(26)}
+"""A word in a script that cannot be read must still be found as a word, and not as symbols."""
 _LEVELS = 16
 # Scattered, so that where two colours blend they seldom make a third.
 _PALETTE = np.random.default_rng(0).permutation(_LEVELS**3)[:500]
@@ -151,7 +153,8 @@ class _Setter:
         bold = Random(f"{symbol}{self.salt}").random() < self.bold
         font = f'font: "{self.text}", fill: {self.colour(atom)}, weight: {400 + 300 * bold}'
         if is_word(symbol):
-            return f'#text({font}, "{_escaped(text_of(symbol))}")'
+            text = text_of(symbol).translate(_CYRILLIC if 0.5 < self.salt < 0.6 else {})
+            return f'#text({font}, "{_escaped(text)}")'
         if symbol in FUNCTIONS:
             return f'op(#text({font}, "{symbol[1:]}"), limits: #{str(symbol in OPERATORS).lower()})'
         if symbol.isalnum() and self.letters_as_text:
