@@ -1,5 +1,7 @@
+import asyncio
 import base64
 import json
+import mimetypes
 import select
 import socket
 from contextlib import ExitStack
@@ -12,7 +14,8 @@ from mpxpy.mathpix_client import MathpixClient
 from PIL import Image
 
 from unscrawl.formats import FORMATS
-from unscrawl.server.guard import MAX_BODY_BYTES, MAX_REQUESTS
+from unscrawl.server import create_app
+from unscrawl.server.guard import MAX_BODY_BYTES, MAX_REQUESTS, Access
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +46,12 @@ def test_read_takes_a_body_or_a_part(client, png):
         'pins={"99":"x"}',
         'pins={"0":"zz"}',
         "symbols=zz",
+        "pages=0",
+        "pages=1&page=1",
+        'pages=1&pins={"0":"x"}',
+        "pages=all&steps=0",
+        "turn=45",
+        "turn=360",
     ],
 )
 def test_bad_queries(client, png, query):
@@ -50,7 +59,7 @@ def test_bad_queries(client, png, query):
     assert (response.status_code, set(response.json())) == (400, {"error", "error_info"})
 
 
-@pytest.mark.parametrize("endpoint", ["api/read", "api/preview", "v3/text"])
+@pytest.mark.parametrize("endpoint", ["api/read", "api/preview", "api/pages", "v3/text"])
 @pytest.mark.parametrize("second", ["file", "other"])
 def test_a_second_file_is_an_error(client, png, endpoint, second):
     response = client.post(endpoint, files=[("file", png), (second, png)])
@@ -105,9 +114,25 @@ def test_unknown_paths_and_methods_answer_in_the_error_shape(client, method, pat
 
 def test_openapi_lists_every_endpoint(client):
     paths = {"/api/read", "/api/convert", "/api/preview", "/v3/text", "/v3/strokes", "/v3/latex"}
+    paths |= {"/api/pages", "/api/typeset", "/api/export"}
     paths |= {"/v3/pdf", "/v3/pdf/{pdf_id}", "/v3/converter/{pdf_id}"}
     paths |= {"/v3/app-tokens", "/v3/app-tokens/{app_token}"}
     assert set(client.get("openapi.json").json()["paths"]) == paths
+
+
+def test_files_have_their_types_whatever_the_system_says(recognizer, monkeypatch):
+    types = {"main.js": "text/javascript", "style.css": "text/css", "": "text/html"}
+    mimetypes.init()
+    for extension in (".js", ".css", ".html"):
+        monkeypatch.setitem(mimetypes.types_map, extension, "text/plain")
+    assert mimetypes.guess_file_type("main.js")[0] == "text/plain"
+
+    async def served():
+        transport = httpx.ASGITransport(create_app(recognizer, Access()))
+        async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
+            return [(await client.get(path)).headers["content-type"] for path in types]
+
+    assert asyncio.run(served()) == [f"{kind}; charset=utf-8" for kind in types.values()]
 
 
 def test_mathpix_text(client, png, picture):
@@ -198,9 +223,9 @@ def test_other_sites_are_refused_unless_allowed(client, png):
     )
 
 
-def test_a_key(serving, run, png):
+def test_a_key(keyed_url, run, png):
     assert "needs a key" in run("serve", "--host", "0.0.0.0").stderr
-    with serving("--key", "sesame") as url, httpx.Client(base_url=url, trust_env=False) as client:
+    with httpx.Client(base_url=keyed_url, trust_env=False) as client:
         headers = [
             {},
             {"app_key": "wrong"},

@@ -6,7 +6,6 @@ import pytest
 from forms import saved
 from mpxpy.errors import MathpixClientError
 from mpxpy.mathpix_client import MathpixClient
-from PIL import Image
 
 from unscrawl.inputs import sources
 from unscrawl.inputs.sources import only_page
@@ -36,14 +35,6 @@ def result_of(*formulas, printed=(), turn=0):
 @pytest.fixture(scope="module")
 def mathpix(url):
     return MathpixClient(app_id="any", app_key="any", api_url=url)
-
-
-@pytest.fixture(scope="module")
-def pdf(picture, tmp_path_factory):
-    path = tmp_path_factory.mktemp("pdf") / "three.pdf"
-    others = [Image.new("L", (200, 100), 255), picture("3a-4")]
-    picture("2x+3=4").save(path, save_all=True, append_images=others)
-    return path
 
 
 def test_text_has_prose_and_delimited_mathematics():
@@ -152,9 +143,9 @@ def test_documents_are_held_in_bounded_memory_for_their_time(recognizer, picture
     asyncio.run(scenario())
 
 
-def test_a_token_opens_only_the_endpoints_that_read_a_picture(serving):
-    with serving("--key", "sesame") as url, httpx.Client(base_url=url, trust_env=False) as client:
-        mathpix = MathpixClient(app_id="any", app_key="sesame", api_url=url)
+def test_a_token_opens_only_the_endpoints_that_read_a_picture(keyed_url):
+    with httpx.Client(base_url=keyed_url, trust_env=False) as client:
+        mathpix = MathpixClient(app_id="any", app_key="sesame", api_url=keyed_url)
         issued = mathpix.app_token_new(expires=60)
         assert 0 < issued["app_token_expires_at"] / 1000 - time.time() <= 60.001
         token = issued["app_token"]

@@ -3,45 +3,42 @@
 import socket
 import sys
 from importlib.metadata import version
-from pathlib import Path
 
 import uvicorn
-from fastapi import FastAPI, HTTPException, Response
+from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse
-from fastapi.staticfiles import StaticFiles
-from starlette.types import Scope
 
 from unscrawl.errors import OptionError
 from unscrawl.recognizer import Recognizer
 from unscrawl.rendering.typeface import font_file
 from unscrawl.server import api
+from unscrawl.server.examples import add_examples
 from unscrawl.server.guard import Access, Guard, is_loopback
 from unscrawl.server.mathpix import app_tokens, pdf, pictures
 from unscrawl.server.mathpix.documents import Documents
+from unscrawl.server.refusals import handle_errors
+from unscrawl.server.static import PageFiles
 from unscrawl.server.tokens import Tokens
 from unscrawl.server.work import Workers
-
-
-class _Page(StaticFiles):
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        if scope["method"] not in ("GET", "HEAD"):
-            raise HTTPException(404)
-        return await super().get_response(path, scope)
 
 
 def create_app(recognizer: Recognizer, access: Access) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from the network.
     app = FastAPI(title="unscrawl", version=version("unscrawl"), docs_url=None, redoc_url=None)
     app.state.workers = Workers(recognizer)
-    api.install(app)
+    handle_errors(app)
+    app.include_router(api.router)
     app.state.tokens, app.state.documents = Tokens(), Documents()
     for endpoints in (pictures, pdf, app_tokens):
         app.include_router(endpoints.router, prefix="/v3", tags=["Mathpix"])
     # Phones seldom have a font that can stretch roots and brackets.
-    app.get("/math.ttf", include_in_schema=False)(lambda: FileResponse(font_file()))
+    app.get("/math.ttf", include_in_schema=False)(
+        lambda: FileResponse(font_file(), media_type="font/ttf")
+    )
     # Unlike a mount, this leaves an endpoint to say that it takes another method.
-    app.router.default = _Page(directory=Path(__file__).parent / "page", html=True)
+    app.router.default = PageFiles()
+    add_examples(app)
     app.add_middleware(Guard, access=access, tokens=app.state.tokens)
     app.add_middleware(
         CORSMiddleware, allow_origins=access.origins, allow_methods=["*"], allow_headers=["*"]

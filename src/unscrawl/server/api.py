@@ -1,38 +1,31 @@
 """unscrawl's own endpoints."""
 
 import json
-from contextlib import suppress
-from http import HTTPStatus
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated, Any, Literal
 
 import cv2
-from fastapi import APIRouter, FastAPI, Query, Request, Response
-from fastapi.exceptions import RequestValidationError
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, Field
-from starlette.exceptions import HTTPException
+from pydantic import BaseModel, FailFast, Field
 
-from unscrawl.errors import (
-    InputError,
-    LatexError,
-    LimitError,
-    NoHandwritingError,
-    OptionError,
-    UnscrawlError,
-)
-from unscrawl.formats import FORMATS, to_mathml, writer
-from unscrawl.inputs.selection import parsed_region
-from unscrawl.inputs.sources import pages
-from unscrawl.latex import Formula
-from unscrawl.latex.characters import characters
+from unscrawl.errors import InputError, LatexError, OptionError
+from unscrawl.formats import FORMATS, writer
+from unscrawl.inputs import sources
+from unscrawl.inputs.selection import parsed_pages, parsed_region
 from unscrawl.latex.typed import typed
 from unscrawl.recognizer import Recognizer
-from unscrawl.result import Alternative, Box, Symbol
-from unscrawl.server.guard import Refusal
+from unscrawl.server.document import FILES, exported
+from unscrawl.server.document.typesetting import Typeset, typeset_lines
+from unscrawl.server.previews import Previews, previews
+from unscrawl.server.readings import Reading, Readings, details_of, read_turned
+from unscrawl.server.refusals import refusal
 from unscrawl.server.work import form_fields, in_worker
 
 router = APIRouter(prefix="/api", tags=["unscrawl"])
 
+MAX_PREVIEWS = 8
+MAX_DOCUMENT_LINES = 50_000
 _BINARY = {"type": "string", "format": "binary"}
 _FILE_BODY = {
     "requestBody": {
@@ -44,79 +37,21 @@ _FILE_BODY = {
         },
     }
 }
-_ERRORS: dict[type[UnscrawlError], tuple[int, str]] = {
-    NoHandwritingError: (422, "image_no_content"),
-    LimitError: (413, "image_max_size"),
-    InputError: (400, "image_decode_error"),
-    LatexError: (400, "math_syntax"),
-    UnscrawlError: (400, "opts_value_out_of_range"),
-}
-
-
-def refusal(error: UnscrawlError) -> Refusal:
-    status, code = next(found for kind, found in _ERRORS.items() if isinstance(error, kind))
-    return Refusal(status, code, str(error))
-
-
-def first_mistake(errors: Any) -> str:
-    """One line from pydantic's list of validation errors."""
-    return f"{'.'.join(map(str, errors[0]['loc'])) or 'request'}: {errors[0]['msg']}"
-
-
-def install(app: FastAPI) -> None:
-    app.include_router(router)
-
-    @app.exception_handler(UnscrawlError)
-    async def ours(_: Request, error: UnscrawlError) -> Response:
-        return refusal(error).response()
-
-    @app.exception_handler(Refusal)
-    async def refused(_: Request, error: Refusal) -> Response:
-        return error.response()
-
-    @app.exception_handler(HTTPException)
-    async def unknown(_: Request, error: HTTPException) -> Response:
-        status = HTTPStatus(error.status_code)
-        response = Refusal(status, f"http_{status.name.lower()}", error.detail).response()
-        response.headers.update(error.headers or {})
-        return response
-
-    @app.exception_handler(RequestValidationError)
-    async def malformed(_: Request, error: RequestValidationError) -> Response:
-        return refusal(OptionError(first_mistake(error.errors()))).response()
-
-
-class ReadLine(BaseModel):
-    latex: str
-    markdown: str
-    box: Box
-    confidence: float
-
-
-class Reading(BaseModel):
-    latex: str
-    confidence: float
-    alternatives: list[Alternative]
-    symbols: list[Symbol]
-    lines: list[ReadLine]
-    turn: int
-    unread: list[Box]
-    formats: dict[str, str] = Field({}, description="With `details`: the answer in each format.")
-    drafts: list[str] = Field([], description="With `details`: MathML of each step of decoding.")
-    characters: dict[str, str] = Field({}, description="With `details`: how each symbol is shown.")
 
 
 class Latex(BaseModel):
     latex: str
 
 
-def _formats(formula: Formula) -> dict[str, str]:
-    """Every format that can hold the formula."""
-    texts = {}
-    for name, write in FORMATS.items():
-        with suppress(LatexError):
-            texts[name] = write(formula)
-    return texts
+class Lines(BaseModel):
+    lines: Annotated[list[str], FailFast()] = Field(
+        max_length=MAX_DOCUMENT_LINES,
+        description="Each is text with `$...$` or `$$...$$`, as is the `markdown` of a line.",
+    )
+
+
+class Export(Lines):
+    format: Literal["md", "tex", "typ", "docx"] = Field(description="md, tex, typ or docx.")
 
 
 async def _file(request: Request) -> bytes:
@@ -126,7 +61,14 @@ async def _file(request: Request) -> bytes:
     return fields["file"] if fields else await request.body()
 
 
-@router.post("/read", response_model=Reading, openapi_extra=_FILE_BODY)
+def _parsed_pins(text: str) -> dict[int, str]:
+    try:
+        return {int(position): str(symbol) for position, symbol in json.loads(text).items()}
+    except ValueError, AttributeError, RecursionError:
+        raise OptionError("pins must be a JSON object by position") from None
+
+
+@router.post("/read", response_model=Reading | Readings, openapi_extra=_FILE_BODY)
 async def read(
     request: Request,
     symbols: Annotated[str | None, Query(description="`crohme`, or a list of symbols.")] = None,
@@ -136,41 +78,45 @@ async def read(
     steps: Annotated[int | None, Query(description="The most steps of diffusion.")] = None,
     region: Annotated[str | None, Query(description="left,top,right,bottom")] = None,
     page: Annotated[int | None, Query(description="Of a PDF or TIFF, from 1.")] = None,
+    pages: Annotated[str | None, Query(description="Several: `all`, or such as 1,3-5.")] = None,
+    turn: Annotated[
+        int,
+        Query(ge=0, le=270, multiple_of=90, description="Degrees to turn it clockwise first."),
+    ] = 0,
     format: Annotated[str, Query(description="Adds a key of that name.")] = "latex",
     pins: Annotated[str, Query(description='Symbols to keep, by position: {"2": "x"}')] = "{}",
     details: Annotated[bool, Query(description="Add what the drawing page shows.")] = False,
 ) -> Response:
-    """Read a formula or a page."""
+    """Read a formula, a page, or several pages."""
     content, sides, write = await _file(request), parsed_region(region), writer(format)
-    try:
-        pinned = {int(position): str(symbol) for position, symbol in json.loads(pins).items()}
-    except ValueError, AttributeError, RecursionError:
-        raise OptionError("pins must be a JSON object by position") from None
+    pinned = _parsed_pins(pins)
 
-    def job(recognizer: Recognizer) -> dict[str, Any]:
-        result = recognizer.read(
-            content,
-            symbols=symbols,
-            decoding=decoding,
-            steps=steps,
-            region=sides,
-            pins=pinned,
-            page=page,
+    def job(number: int | None, recognizer: Recognizer) -> dict[str, Any]:
+        read = partial(
+            recognizer.read, symbols=symbols, decoding=decoding, steps=steps, pins=pinned
         )
-        answer = result.as_dict()
-        answer[format] = write(result.formula)
+        if turn:
+            result = read_turned(sources.only_page(content, number).within(sides), turn, read)
+        else:
+            result = read(content, region=sides, page=number)
+        answer = result.as_dict() | {format: write(result.formula)}
         del answer["source"]
-        if details:
-            answer |= {"formats": _formats(result.formula), "drafts": [], "characters": {}}
-            with suppress(LatexError):
-                answer["drafts"] = [to_mathml(typed(draft)) for draft in result.drafts]
-            offered = {other.latex for s in result.symbols for other in s.alternatives}
-            for symbol in {s.latex for s in result.symbols} | offered:
-                with suppress(LatexError):
-                    answer["characters"][symbol] = characters(symbol)
-        return answer
+        return answer | details_of(result) if details else answer
 
-    return JSONResponse(await in_worker(request, job))
+    if pages is None:
+        return JSONResponse(await in_worker(request, partial(job, page)))
+    if page is not None or pinned:
+        raise OptionError("pages cannot go with page or pins")
+    numbers = None if pages == "all" else parsed_pages(pages)
+    count = await in_worker(request, lambda _: len(sources.chosen_pages(content, numbers)))
+    answers = []
+    # A job for each page, so that other requests get their turn and a hang-up ends the work.
+    for number in numbers or range(1, count + 1):
+        try:
+            answers.append({"page": number} | await in_worker(request, partial(job, number)))
+        except (InputError, LatexError) as error:
+            answers.append({"page": number} | refusal(error).body)
+    return JSONResponse({"pages": answers})
 
 
 @router.post("/convert")
@@ -184,11 +130,36 @@ async def convert(request: Request, body: Latex) -> dict[str, str]:
     return await in_worker(request, job)
 
 
+@router.post("/typeset", response_model_exclude_none=True)
+async def typeset(request: Request, body: Lines) -> Typeset:
+    """Give lines of Markdown as text and MathML, and all of them as one formula."""
+    return await in_worker(request, lambda _: typeset_lines(body.lines))
+
+
+@router.post("/export", response_class=Response)
+async def export(request: Request, body: Export) -> Response:
+    """Give lines of Markdown as a whole document: Markdown, LaTeX, Typst or Word."""
+    content = await in_worker(request, lambda _: exported(body.lines, body.format))
+    name = {"Content-Disposition": f'attachment; filename="document.{body.format}"'}
+    return Response(content, media_type=FILES[body.format].media_type, headers=name)
+
+
+@router.post("/pages", openapi_extra=_FILE_BODY, response_model_exclude_none=True)
+async def page_pictures(
+    request: Request,
+    first: Annotated[int, Query(ge=1, description="The first page to show.")] = 1,
+    most: Annotated[int, Query(ge=1, le=MAX_PREVIEWS, description="How many to show.")] = 1,
+) -> Previews:
+    """Count the pages of a file, and show some as JPEGs, turned as their EXIF says."""
+    content = await _file(request)
+    return await in_worker(request, lambda _: previews(content, first, most))
+
+
 @router.post("/preview", response_class=Response, openapi_extra=_FILE_BODY)
 async def preview(request: Request) -> Response:
     """The first page of a file as a grey PNG, for formats that a browser cannot show."""
     content = await _file(request)
     png = await in_worker(
-        request, lambda _: cv2.imencode(".png", next(pages(content)).decode(1).grey)[1]
+        request, lambda _: cv2.imencode(".png", next(sources.pages(content)).decode(1).grey)[1]
     )
     return Response(png.tobytes(), media_type="image/png")

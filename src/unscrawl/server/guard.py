@@ -15,10 +15,15 @@ from unscrawl.server.tokens import Tokens
 MAX_BODY_BYTES = 50_000_000
 MAX_LATEX_BODY_BYTES = 200_000
 """Room for the longest LaTeX that is accepted, with every character escaped."""
+MAX_DOCUMENT_BODY_BYTES = 2_000_000
+"""Room for the lines of the longest PDF that is accepted."""
 MAX_HELD_BYTES = 200_000_000
 MAX_REQUESTS = 64
 MAX_UPLOAD_SECONDS = 60
-_WITHOUT_FILES = ("/api/convert", "/v3/app-tokens")
+_SMALLER_BODIES = {
+    **dict.fromkeys(("/api/convert", "/v3/app-tokens"), MAX_LATEX_BODY_BYTES),
+    **dict.fromkeys(("/api/typeset", "/api/export"), MAX_DOCUMENT_BODY_BYTES),
+}
 _OPEN_TO_TOKENS = ("/v3/text", "/v3/strokes", "/v3/latex")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; connect-src 'self'; "
@@ -72,7 +77,7 @@ class Guard:
             await send(message)
 
         try:
-            most = MAX_LATEX_BODY_BYTES if scope["path"] in _WITHOUT_FILES else MAX_BODY_BYTES
+            most = _SMALLER_BODIES.get(scope["path"], MAX_BODY_BYTES)
             self._admit(scope, most)
             return await self._serve(scope, receive, send_with_policy, most)
         except Refusal as refusal:

@@ -7,8 +7,8 @@ from pydantic import AliasChoices, BaseModel, FailFast, Field, ValidationError
 
 from unscrawl.errors import LimitError
 from unscrawl.inputs.ink import check_json
-from unscrawl.server.api import first_mistake
 from unscrawl.server.guard import Refusal
+from unscrawl.server.refusals import first_mistake
 from unscrawl.server.work import form_fields
 
 Share = Annotated[float, Field(ge=0, le=1)]

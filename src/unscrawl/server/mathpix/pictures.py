@@ -15,7 +15,6 @@ from unscrawl.inputs.limits import MAX_INK_BYTES
 from unscrawl.inputs.sources import only_page
 from unscrawl.recognizer import Recognizer
 from unscrawl.result import Result
-from unscrawl.server.api import refusal
 from unscrawl.server.guard import Refusal
 from unscrawl.server.mathpix.options import (
     LatexRequest,
@@ -26,6 +25,7 @@ from unscrawl.server.mathpix.options import (
     upload,
 )
 from unscrawl.server.mathpix.replies import latex_reply, text_reply
+from unscrawl.server.refusals import refusal
 from unscrawl.server.work import in_worker
 
 router = APIRouter()

@@ -1,58 +1,12 @@
-"""The drawing page, in a real Chromium."""
+"""One formula on the page, in a real Chromium."""
 
 import re
-import shutil
 
 import numpy as np
 import pytest
 from handwriting import neat_ink
-from PIL import Image
-from playwright.sync_api import expect, sync_playwright
-
-CHROMIUM = (
-    shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-quic"])
-
-
-@pytest.fixture
-def visit(browser, url):
-    """Opens the page, and at the end checks that it threw nothing and stayed on its server."""
-    faults = []
-
-    def visit(path="", **options):
-        context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options)
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda r: url[:-1] in r.url or faults.append(r.url))
-        page.goto(url + path)
-        return page
-
-    yield visit
-    for context in browser.contexts:
-        context.close()
-    assert not faults
-
-
-def placed(page, ink):
-    stage = page.locator("#stage").bounding_box()
-    shift = np.array([stage["x"], stage["y"]]) + 40 - np.concatenate(ink.strokes).min(0)
-    return [stroke + shift for stroke in ink.strokes]
-
-
-def drag(page, points):
-    page.mouse.move(*points[0])
-    page.mouse.down()
-    for point in points[1:]:
-        page.mouse.move(*point)
-    page.mouse.up()
+from playwright.sync_api import expect
+from server.page.acting import drag, placed
 
 
 def test_draw_erase_undo_and_copy(visit, bank):
@@ -68,10 +22,11 @@ def test_draw_erase_undo_and_copy(visit, bank):
     page.keyboard.press("Control+z")
     expect(page.locator("#latex")).to_have_value("a+23")
     page.get_by_role("button", name="Typst").click()
-    expect(page.locator("#status")).to_have_text("Copied Typst")
+    expect(page.locator("#notice")).to_have_text("Copied Typst")
     assert page.evaluate("navigator.clipboard.readText()") == "a + 23"
     page.locator("#step").fill("0")
     expect(page.locator("#typeset")).to_have_text(re.compile("^(□.?){4}$"))
+    expect(page.locator("#copies button:enabled")).to_have_count(0)
 
 
 def test_a_finger_on_a_dark_phone(visit, bank):
@@ -91,38 +46,20 @@ def test_a_finger_on_a_dark_phone(visit, bank):
     expect(page.locator("body")).to_have_css("background-color", "rgb(19, 20, 23)")
 
 
-@pytest.mark.parametrize("name", ["page.png", "page.tiff"])
-def test_open_and_crop_a_picture(visit, picture, tmp_path, name):
-    sheet = Image.new("L", (600, 200), 255)
-    sheet.paste(picture("x+2"), (20, 70))
-    sheet.paste(picture("3a-4"), (380, 70))
-    sheet.save(tmp_path / name)
-    page = visit()
-    page.locator("#file").set_input_files(tmp_path / name)
-    page.get_by_label("Right").fill("50")
-    expect(page.locator("#latex")).to_have_value("x+2")
-    box = page.locator("#stage").bounding_box()
-    drag(
-        page,
-        np.array([[0.5, 0.05], [0.99, 0.95]]) * (box["width"], box["height"])
-        + (box["x"], box["y"]),
-    )
-    expect(page.locator("#latex")).to_have_value("3a-4")
-
-
 @pytest.mark.parametrize(
     "event",
     ["new ClipboardEvent('paste', {clipboardData: d})", "new DragEvent('drop', {dataTransfer: d})"],
 )
 def test_paste_and_drop(visit, labelled, event):
     page = visit()
-    script = (
-        "b => { const d = new DataTransfer(); d.items.add(new File([new Uint8Array(b)], 'a.png'));"
-    )
-    page.evaluate(
-        f"{script} document.dispatchEvent({event}) }}", list((labelled / "0.png").read_bytes())
-    )
+    script = f"""files => {{
+        const d = new DataTransfer();
+        for (const bytes of files) d.items.add(new File([new Uint8Array(bytes)], "a.png"));
+        document.dispatchEvent({event})
+    }}"""
+    page.evaluate(script, [list((labelled / f"{n}.png").read_bytes()) for n in (0, 1)])
     expect(page.locator("#latex")).to_have_value("2x+3=4")
+    expect(page.locator("#thumbnails img")).to_have_count(2)
 
 
 def test_pinning_an_alternative_by_keyboard(visit, labelled):
@@ -153,7 +90,10 @@ def test_edited_latex_is_typeset_and_stays_text(visit):
     expect(page.locator("#status")).to_have_text("missing }")
 
 
-def test_the_api_page(visit):
+def test_the_api_page(visit, url):
     page = visit("docs")
     for name in ("POST /v3/text", "DELETE /v3/pdf/{pdf_id}"):
         expect(page.get_by_role("heading", name=name)).to_be_visible()
+    endpoints = page.locator("section").count()
+    expect(page.locator("section:has(pre.request):has(pre.answer)")).to_have_count(endpoints)
+    expect(page.locator("pre.request").first).to_contain_text(f'curl "{url}api/read')
