@@ -1,8 +1,10 @@
 import sys
 
+import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from unscrawl import spelling
+from unscrawl.rendering.typeface import font_file
 
 
 def test_only_a_word_loads_the_word_model(recognizer, picture):
@@ -16,3 +18,22 @@ def test_only_a_word_loads_the_word_model(recognizer, picture):
     assert r"\text" in recognizer.read(prose).latex
     assert spelling._speller.cache_info().currsize == 1
     assert "rapidocr" not in sys.modules
+
+
+@pytest.mark.parametrize(
+    ("word", "seen", "cased"),
+    [("let", "Het", "Let"), ("true", "TRVE", "TRUE"), ("ma", "mA", "mA"), ("is", "iO", "is")],
+)
+def test_a_corrected_word_keeps_its_capitals(word, seen, cased):
+    assert spelling._cased(word, seen) == cased
+
+
+def test_words_in_another_script_are_reported_and_not_guessed(recognizer):
+    line, font = Image.new("L", (900, 90), 255), ImageFont.truetype(font_file(), 40)
+    draw = ImageDraw.Draw(line)
+    draw.text((20, 20), "Решите уравнение", 0, font)
+    draw.text((400, 20), "2 + 3 = 5", 0, font)
+    result = recognizer.read(line)
+    assert result.latex == "2+3=5" and result.confidence < 0.3
+    ((left, _, right, _),) = result.unread
+    assert left < 40 and 300 < right < 400

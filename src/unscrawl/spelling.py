@@ -1,20 +1,28 @@
 """The letters in a line of words, read by PP-OCR's text recogniser, which is loaded on demand."""
 
+import re
 import threading
 import unicodedata
 from functools import cache
 from importlib.util import find_spec
+from itertools import repeat
 from pathlib import Path
+from string import ascii_letters
 from typing import NamedTuple
 
 import numpy as np
 
 from unscrawl.errors import ModelError
 from unscrawl.inputs.writing import resized
+from unscrawl.lexicon import BLANK, likeliest
 from unscrawl.sessions import open_session
 
 _MODEL = "models/PP-OCRv6_rec_small.onnx"
 _HEIGHT, _WIDEST, _MARGIN = 48, 2400, 8
+_WORD = re.compile(r"\b(?:[A-Za-z]{2,}|(?=\w*[A-Za-z]{3})[A-Za-z0-9]+)\b")
+"""In a long word, a digit is likely a misread letter."""
+_MOST_FOREIGN = 1.0
+"""Frames that are read as another script, for each Latin letter."""
 _LOADING = threading.Lock()
 
 
@@ -26,7 +34,7 @@ class Letter(NamedTuple):
 
 
 def spell(ink: np.ndarray) -> list[Letter]:
-    """The letters and spaces in a map of ink that holds one line of text."""
+    """The letters and spaces in a map of ink that holds one line of Latin script, or none."""
     with _LOADING:
         speller = _speller()
     return speller(ink)
@@ -43,6 +51,8 @@ class _Speller:
         classes = ["", *characters.splitlines(), " "]
         self._kept = [number for number, text in enumerate(classes) if _is_latin(text)]
         self._texts = [classes[number] for number in self._kept]
+        columns = {c: n % BLANK for n, c in enumerate(ascii_letters)} | {"": BLANK, " ": BLANK}
+        self._folding = np.equal.outer([columns.get(t, -1) for t in self._texts], range(BLANK + 1))
 
     def __call__(self, ink: np.ndarray) -> list[Letter]:
         height, width = ink.shape
@@ -51,12 +61,36 @@ class _Speller:
         pixels = np.tile(1 - line / np.float32(127.5), (1, 3, 1, 1))
         # Other scripts keep their share, so that a word in one is read with no confidence.
         scores = self._session.run(None, {"x": pixels})[0][0][:, self._kept]
+        middles = (np.arange(len(scores)) + 0.5) * line.shape[1] / len(scores) - _MARGIN
+        letters = self._decoded(scores, middles * width / scaled_width)
+        foreign = len(scores) - scores.sum(dtype=float)
+        return letters if foreign < _MOST_FOREIGN * sum(c.text != " " for c in letters) else []
+
+    def _decoded(self, scores: np.ndarray, middles: np.ndarray) -> list[Letter]:
+        """The best path through `scores` (frames, classes), with its words checked for spelling."""
         best = scores.argmax(1)
         starts = np.flatnonzero(np.diff(best, prepend=-1))
-        chances = np.maximum.reduceat(scores.max(1), starts)
-        middles = ((starts + 0.5) * line.shape[1] / len(best) - _MARGIN) * width / scaled_width
-        found = zip(best[starts].tolist(), middles.tolist(), chances.tolist(), strict=True)
-        return [Letter(self._texts[number], x, chance) for number, x, chance in found if number]
+        chances = np.maximum.reduceat(scores.max(1), starts)[best[starts] > 0]
+        starts = starts[best[starts] > 0]
+        text = "".join(self._texts[number] for number in best[starts])
+        letters = list(map(Letter, text, middles[starts].tolist(), chances.tolist(), strict=True))
+        limits = np.array([-1, *starts, len(scores)])
+        for match in reversed(list(_WORD.finditer(text))):
+            first, last = match.span()
+            frames = scores[limits[first] + 1 : limits[last + 1]] @ self._folding
+            word, chance = likeliest(frames, match[0].lower())
+            places = np.linspace(letters[first].x, letters[last - 1].x, len(word)).tolist()
+            each = repeat(chance ** (1 / len(word)))
+            letters[first:last] = map(Letter, _cased(word, match[0]), places, each, strict=False)
+        return letters
+
+
+def _cased(word: str, seen: str) -> str:
+    if word == seen.lower():
+        return seen
+    if sum(map(str.isupper, seen)) > 0.6 * len(seen):
+        return word.upper()
+    return word.capitalize() if seen[0].isupper() else word
 
 
 _speller = cache(_Speller)

@@ -15,8 +15,8 @@ from unscrawl.latex.sat import STRUCTURE, Token, detokenize, split_modifier
 from unscrawl.latex.symbols import ARGUMENTS, FUNCTIONS
 from unscrawl.latex.words import WORD, as_phrases, is_word
 from unscrawl.model_folder import Manifest
-from unscrawl.reading.words import finished, read_words, wide_gaps, with_whole_words
-from unscrawl.result import Alternative, Result, Symbol, rounded_box
+from unscrawl.reading.words import finished, read_words, unread_words, wide_gaps, with_whole_words
+from unscrawl.result import Alternative, Result, Symbol, box_round, rounded_box
 
 _MASKED = r"\square"
 _ALTERNATIVES, _WORTH_OFFERING = 3, 0.01
@@ -56,6 +56,7 @@ def result_of(look: Look, manifest: Manifest, alphabet: frozenset[str] | None) -
     boxes = with_whole_words(tokens, np.sort(frame.apply(corners), 1).reshape(-1, 4), ink)
     corners = np.sort(frame.undo(boxes.reshape(-1, 2, 2)), 1)
     words, gaps = read_words(tokens, boxes, ink), wide_gaps(tokens, boxes)
+    gaps -= {run.stop for run in unread_words(words)}
     spellings = {at: symbol for at, (symbol, _) in words.items()}
     spelling = np.array([words.get(at, ("", 1.0))[1] for at in range(len(tokens))])
 
@@ -90,6 +91,7 @@ def result_of(look: Look, manifest: Manifest, alphabet: frozenset[str] | None) -
         tuple(rivals),
         tuple(steps),
         finished(tokens, spellings, set()),
+        unread=tuple(box_round(corners[run].reshape(-1, 2)) for run in unread_words(words)),
     )
 
 

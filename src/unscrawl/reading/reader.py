@@ -18,7 +18,7 @@ from unscrawl.reading.answers import Look, result_of
 from unscrawl.reading.glances import best_glance
 from unscrawl.reading.layout import Piece, layout_of
 from unscrawl.reading.lines import assembled
-from unscrawl.result import Result, box_round
+from unscrawl.result import Box, Result, box_round
 
 _POSITIONS_A_PIECE = 10_000
 
@@ -41,11 +41,11 @@ class Reader:
                 try:
                     result = result_of(decoded, self.manifest, options.alphabet())
                     row.append(_placed(result, piece, start))
+                    layout.unread += (_in_source(box, piece) for box in result.unread)
                 except NoHandwritingError:  # Ink that was read as nothing may have been a line.
                     none_lost *= float(self.manifest.formula_calibration(decoded.probability))
                     corners = np.array([(0, 0), piece.writing.ink.shape[::-1]])
-                    corners = piece.writing.frame.undo(corners)
-                    layout.unread.append(box_round(mapped(piece.to_source, _all_four(corners))))
+                    layout.unread.append(_in_source(piece.writing.frame.undo(corners), piece))
             rows.append(row)
         if not any(rows):
             raise NoHandwritingError
@@ -60,18 +60,17 @@ class Reader:
         return Look(glance.encoding, glance.frame, list(method(task)), piece.writing)
 
 
-def _all_four(corners: np.ndarray) -> np.ndarray:
-    """From two opposite corners of a box."""
-    return np.stack(np.meshgrid(*corners.T), -1).reshape(4, 2)
+def _in_source(box: Box | np.ndarray, piece: Piece) -> Box:
+    """The box round one of the piece's, which may be turned."""
+    corners = np.stack(np.meshgrid(*np.reshape(box, (2, 2)).T), -1).reshape(4, 2)
+    return box_round(mapped(piece.to_source, corners))
 
 
 def _placed(result: Result, piece: Piece, start: int) -> Result:
     """With its boxes in the source's coordinates, and its positions counted from `start`."""
     symbols = result.symbols
     if start or not np.array_equal(piece.to_source, np.eye(3)):
-        corners = (mapped(piece.to_source, _all_four(np.reshape(s.box, (2, 2)))) for s in symbols)
         symbols = tuple(
-            replace(symbol, box=box_round(own), position=start + symbol.position)
-            for symbol, own in zip(symbols, corners, strict=True)
+            replace(s, box=_in_source(s.box, piece), position=start + s.position) for s in symbols
         )
     return replace(result, symbols=symbols, printed=piece.printed)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 import numpy as np
 
@@ -16,6 +17,8 @@ _BREAKS = {MATRIX, NEXT_CELL, NEXT_ROW, END_MATRIX}
 _MARGIN = 0.12
 _TOUCHING, _LETTER_GAP, _SPACE_BEFORE_A_BRACKET = 0.15, 0.35, 0.3
 """In heights of the words. A name such as Var is followed closely by its bracket."""
+_ILLEGIBLE = 0.1
+"""Another script by hand is read as Latin letters, but none of its words is likely."""
 _WIDE_GAP = 3.0
 """In glyph heights."""
 
@@ -65,7 +68,9 @@ def read_words(
             chances[at] *= chance
         # Punctuation between words is the text recogniser's to read. What ends them stays ours.
         words |= dict.fromkeys(range(run[0], worded[-1] + 1), (EMPTY, 1.0))
-        if not (spelt := [at for at in worded if texts[at].strip()]):
+        spelt = [at for at in worded if texts[at].strip()]
+        letters = sum(len(texts[at].strip()) for at in spelt)
+        if not spelt or (letters >= 4 and max(chances[at] for at in spelt) < _ILLEGIBLE):
             words[run[0]] = EMPTY, 0.02
             continue
         first, last = spelt[0], spelt[-1]
@@ -76,6 +81,13 @@ def read_words(
         )
         words |= {at: (word(texts[at]), chances[at]) for at in spelt if texts[at]}
     return words
+
+
+def unread_words(words: dict[int, tuple[str, float]]) -> list[range]:
+    """The positions of each run of words that `read_words` could not read."""
+    starts = [at for at, (symbol, chance) in words.items() if symbol == EMPTY and chance < 1]
+    ends = (next(n for n in count(at + 1) if words.get(n) != (EMPTY, 1.0)) for at in starts)
+    return list(map(range, starts, ends, strict=True))
 
 
 def _adjacent(tokens: Sequence[Token], at: int) -> bool:
