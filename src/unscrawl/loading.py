@@ -6,26 +6,42 @@ from concurrent.futures import Future
 from pathlib import Path
 from threading import Thread
 
+import cv2
 import numpy as np
 
 from unscrawl.decoding.protocol import Encoding, Runtime
+from unscrawl.errors import OptionError
 from unscrawl.model_folder import BUNDLED, ModelFolder
+from unscrawl.page_maps import page_maps
 from unscrawl.runtime import OnnxRuntime
 from unscrawl.sessions import CPU
 
+_THREADS_FOR_ONE_PICTURE = 4
+_MOST_THREADS = 256
+
 
 class ModelLoader:
-    """A model folder, with a runtime for each number of threads that has been asked for."""
+    """A model folder, and its runtimes. The arguments are those of `Recognizer.load`."""
 
     def __init__(
-        self, model: str | os.PathLike[str] | None, providers: Sequence[str] = (CPU,)
+        self,
+        model: str | os.PathLike[str] | None,
+        threads: int | None,
+        providers: Sequence[str] = (CPU,),
     ) -> None:
+        if threads is not None and not 1 <= threads <= _MOST_THREADS:
+            raise OptionError(f"threads must be from 1 to {_MOST_THREADS}")
         self.folder = ModelFolder.open(BUNDLED if model is None else Path(model))
-        self._providers = providers
+        # OpenCV's count allows for affinity and for a container's quota.
+        self.threads, self._providers = threads or cv2.getNumberOfCPUs(), providers
         self._runtimes: dict[int, Runtime] = {}
 
-    def runtime(self, threads: int) -> Runtime:
-        """It returns at once. The first `encode` waits, and raises what loading did."""
+    def runtime(self, alone: bool) -> Runtime:
+        """For a picture that has the cores to itself, or for several side by side.
+
+        It returns at once. The first `encode` waits, and raises what loading did.
+        """
+        threads = min(self.threads, _THREADS_FOR_ONE_PICTURE) if alone else 1
         if threads not in self._runtimes:
             self._runtimes[threads] = _BackgroundRuntime(self.folder, threads, self._providers)
         return self._runtimes[threads]
@@ -45,4 +61,6 @@ class _BackgroundRuntime:
         Thread(target=load).start()
 
     def encode(self, pixels: np.ndarray) -> Encoding:
+        if not self._runtime.done():  # Time to spare for the page network, which photos need.
+            page_maps(np.zeros((1, 1), np.uint8))
         return self._runtime.result().encode(pixels)

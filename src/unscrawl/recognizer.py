@@ -9,7 +9,6 @@ from functools import cache, partial
 from itertools import chain, islice
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from unscrawl.decoding.options import Options, alphabet_bias, checked_pins
@@ -20,21 +19,15 @@ from unscrawl.reading.reader import Reader
 from unscrawl.result import Result
 from unscrawl.sessions import CPU
 
-_THREADS_FOR_ONE_PICTURE = 4
-_MOST_THREADS = 256
-
 
 class Recognizer:
     """Reads formulas and pages. Make one with `load`. Threads may share it."""
 
-    def __init__(self, loader: ModelLoader, options: Options, threads: int | None) -> None:
-        if threads is not None and not 1 <= threads <= _MOST_THREADS:
-            raise OptionError(f"threads must be from 1 to {_MOST_THREADS}")
+    def __init__(self, loader: ModelLoader, options: Options) -> None:
         if alphabet := options.alphabet():
             alphabet_bias(loader.folder.manifest.vocabulary, alphabet)
-        self._loader, self.folder, self.options = loader, loader.folder, options
-        # OpenCV's count allows for affinity and for a container's quota.
-        self.threads = threads or cv2.getNumberOfCPUs()
+        self._loader, self.options = loader, options
+        self.folder, self.threads = loader.folder, loader.threads
 
     @classmethod
     def load(
@@ -62,7 +55,7 @@ class Recognizer:
             UnscrawlError: The folder holds no usable model, or an option is not valid.
         """
         options = Options().changed(symbols, decoding, steps)
-        return cls(ModelLoader(model, providers), options, threads)
+        return cls(ModelLoader(model, threads, providers), options)
 
     def read(
         self,
@@ -95,7 +88,7 @@ class Recognizer:
         pins = checked_pins(pins or {}, self.folder.manifest.vocabulary)
         name = _name(source)
         try:
-            result = self._alone.read(only_page(source, page).within(region), options, pins)
+            result = self._reader().read(only_page(source, page).within(region), options, pins)
         except InputError as error:
             raise error.about(name) from None
         found = {(symbol.position, symbol.latex) for symbol in result.symbols}
@@ -110,7 +103,7 @@ class Recognizer:
             page: One page of a source, which keeps the pixels that it has decoded.
             options: In place of the recognizer's own `options`.
         """
-        return self._alone.read(page, options, {})
+        return self._reader().read(page, options, {})
 
     def read_many(
         self,
@@ -179,7 +172,7 @@ class Recognizer:
 
     def warm_up(self) -> None:
         """Load the graphs now, and not at the first picture."""
-        self._alone.runtime.encode(
+        self._reader().runtime.encode(
             np.zeros((self.folder.manifest.preprocessing.square or 8,) * 2, np.uint8)
         )
 
@@ -190,8 +183,11 @@ class Recognizer:
 
     def _run(self, jobs: Iterator[_Job]) -> Iterator[tuple[Result | InputError, float]]:
         """Each picture runs by itself, so that no neighbour in a batch can change its answer."""
-        reader, first = self._reader(1), list(islice(jobs, 2))
-        if len(first) < 2 or self.threads == 1:
+        first = list(islice(jobs, 2))
+        if not first:
+            return
+        reader = self._reader(alone=len(first) == 1)
+        if len(first) == 1 or self.threads == 1:
             yield from (job.run(reader) for job in chain(first, jobs))
             return
         with ThreadPoolExecutor(self.threads) as pool:
@@ -199,12 +195,8 @@ class Recognizer:
                 lambda job: job.run(reader), chain(first, jobs), buffersize=4 * self.threads
             )
 
-    @property
-    def _alone(self) -> Reader:
-        return self._reader(min(self.threads, _THREADS_FOR_ONE_PICTURE))
-
-    def _reader(self, threads: int) -> Reader:
-        return Reader(self.folder.manifest, self._loader.runtime(threads))
+    def _reader(self, alone: bool = True) -> Reader:
+        return Reader(self.folder.manifest, self._loader.runtime(alone))
 
 
 class _Job(NamedTuple):

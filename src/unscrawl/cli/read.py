@@ -52,17 +52,16 @@ def read(
 
     if not (inputs or clipboard):
         raise OptionError("nothing to read: give a file, a folder, - or --clipboard")
-    loader = ModelLoader(model)
-    loader.runtime(threads=1)  # The one that `read_named` uses. It loads during these imports.
+    several = len(inputs) + clipboard > 1 or any(map(os.path.isdir, inputs))
+    loader = ModelLoader(model, threads)
+    loader.runtime(alone=not several)  # It loads during the imports below.
     from unscrawl.decoding.options import Options
     from unscrawl.formats import writer
     from unscrawl.inputs.selection import parsed_pages, parsed_region
     from unscrawl.recognizer import Recognizer
 
     writer(format)
-    recognizer = Recognizer(loader, Options().changed(**decoding), threads)
-    has_folder = any(map(os.path.isdir, inputs))
-    several = has_folder or len(inputs) + clipboard > 1
+    recognizer = Recognizer(loader, Options().changed(**decoding))
     failed = False
     with progress_bar() as show:
         total = clipboard + sum(1 for _ in _sources(inputs, False)) if sys.stderr.isatty() else 1
