@@ -1,5 +1,7 @@
 """Several pages, their lines, and the whole as a file."""
 
+from urllib.parse import parse_qs, urlsplit
+
 import docx
 import numpy as np
 import pytest
@@ -138,6 +140,20 @@ def test_corrections_are_shown_kept_copied_and_downloaded(lined):
     assert r"\[\sqrt{x}=1\]" in files["tex"].read_text()
     assert "$ sqrt(x) = 1 $" in files["typ"].read_text()
     assert docx.Document(files["docx"]).paragraphs[2].text == "Hence <img src=x>"
+
+
+def test_a_choice_on_a_page_leaves_the_decoding_of_other_lines_alone(lined):
+    page, rival = lined, {"latex": "y", "confidence": 0.4}
+    doubt = {"latex": "x", "confidence": 0.5, "box": [30, 125, 70, 150], "position": 10_000}
+    answer = PAGE | {"symbols": [doubt | {"alternatives": [rival]}]}
+    read_by(page, lambda route: route.fulfill(json=answer))
+    page.get_by_label("Right").fill("90")
+    page.locator("#line-1").click()
+    drag(page, within(page, "#marks rect", [(0.5, 0.5)]))
+    with page.expect_request("**/api/read*") as asked:
+        page.locator("#choices").get_by_title("y").click()
+    query = parse_qs(urlsplit(asked.value.url).query)
+    assert (query["pins"], "decoding" in query) == (['{"10000":"y"}'], False)
 
 
 def test_a_correction_of_ink_that_has_changed_can_be_restored(visit):

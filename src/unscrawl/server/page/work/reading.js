@@ -19,18 +19,14 @@ function sourceOf({ id, origin, strokes }) {
 }
 
 /**
- * @param {Sheet} sheet @param {[number, string][]} pins @param {AbortSignal} signal
+ * @param {Sheet} sheet @param {AbortSignal} signal @param {Record<string, string>} options
  * @returns {Promise<Reading>} With its boxes in the sheet's coordinates.
  */
-async function request(sheet, pins, signal) {
+async function request(sheet, signal, options = {}) {
   const { content, toSource } = sourceOf(sheet);
-  const query = new URLSearchParams({ details: "true" });
+  const query = new URLSearchParams({ details: "true", ...options });
   if (sheet.crop) query.set("region", mappedBox(toSource, sheet.crop).join());
   if (sheet.turn) query.set("turn", `${sheet.turn}`);
-  if (pins.length) {
-    query.set("pins", JSON.stringify(Object.fromEntries(pins)));
-    query.set("decoding", "mask-predict");
-  }
   /** @type {Reading} */
   const reading = await ask(`read?${query}`, content, signal);
   const onSheet = (/** @type {Box} */ box) => mappedBox(toSource.inverse(), box);
@@ -42,16 +38,22 @@ async function request(sheet, pins, signal) {
 async function read(/** @type {Sheet} */ sheet, /** @type {AbortSignal} */ signal) {
   const last = state.answers[sheet.id];
   const known = last?.ink === sheet.ink ? last.reading : undefined;
-  const plain = known ?? (await request(sheet, [], signal));
+  const plain = known ?? (await request(sheet, signal));
+  // Diffusion lets a pin change what comes before it, but on a page would change other lines too.
+  /** @type {Record<string, string>} */
+  const options = plain.lines.length > 1 ? {} : { decoding: "mask-predict" };
   for (const pins = [...located(sheet.pins, plain.symbols)]; pins.length; pins.pop()) {
     try {
-      return await request(sheet, pins, signal);
+      return await request(sheet, signal, {
+        ...options,
+        pins: JSON.stringify(Object.fromEntries(pins)),
+      });
     } catch (thrown) {
       if (!serverError(thrown).isFinal) throw thrown;
       tell("A symbol that you chose does not fit this reading.");
     }
   }
-  return known ? request(sheet, [], signal) : plain;
+  return known ? request(sheet, signal) : plain;
 }
 
 /** @param {Sheet} sheet @returns {Job} */
