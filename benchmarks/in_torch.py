@@ -70,6 +70,6 @@ def arithmetic(samples):
     square = torch.rand(2000, 2000)
     peak = 16 / timed(square.matmul, [square] * 8)[0].min() * 1000
     print(f"| Arithmetic | | | | | {work:.2f} GFLOP a picture; limit {peak:.0f} GFLOP/s |")
-    with patch("unscrawl.reading.glances._DOUBTFUL", 1):
+    with patch("unscrawl.reading.scales._DOUBTFUL", 1):
         times, right = timed(is_right, samples)
-    row("torch: the split, float32, always two glances", times, f"ExpRate {np.mean(right):.1%}")
+    row("torch: the split, float32, always two scales", times, f"ExpRate {np.mean(right):.1%}")

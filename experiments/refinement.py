@@ -26,7 +26,7 @@ DAMAGE = (0.1, 0.3, 0.5)
 def damaged(picture, share, rng):
     """As much of the truth as the decoder can hold, with that share of its symbols made random."""
     vocabulary = picture.vocabulary
-    tokens = np.zeros((picture.glance.encoding.length if picture.glance else 0, 2), np.int64)
+    tokens = np.zeros((picture.encoded.encoding.length if picture.encoded else 0, 2), np.int64)
     try:
         truth = tokenize(from_label(picture.sample.label))
     except LatexError:

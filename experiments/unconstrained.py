@@ -10,7 +10,7 @@ from unscrawl.errors import InputError
 from unscrawl.evaluation.outcomes import Outcome
 from unscrawl.evaluation.scores import score_sample
 from unscrawl.inputs.sources import only_page
-from unscrawl.reading.glances import best_glance
+from unscrawl.reading.scales import encoded_at_best_scale
 
 
 class _Unconstrained(Task):
@@ -22,10 +22,10 @@ class Picture:
     """A sample, encoded once for any number of decodings. One with no writing reads as nothing."""
 
     def __init__(self, sample, runtime, manifest):
-        self.sample, self.vocabulary, self.glance = sample, manifest.vocabulary, None
+        self.sample, self.vocabulary, self.encoded = sample, manifest.vocabulary, None
         with suppress(InputError):
             writing = only_page(sample.content).writing()
-            self.glance = best_glance(writing, runtime, manifest.preprocessing)
+            self.encoded = encoded_at_best_scale(writing, runtime, manifest.preprocessing)
 
     def scored(self, tokens):
         latex = " ".join(spelt_out(self.vocabulary.decode(tokens))[0])
@@ -35,10 +35,10 @@ class Picture:
 
     def drafts(self, steps, seed=0, start=None):
         """The tokens after each step, from `start` or else from a fully masked sequence."""
-        if self.glance is None:
+        if self.encoded is None:
             return [np.zeros((0, 2), int)] * steps
-        length = self.glance.encoding.length
-        task = _Unconstrained(self.glance.step, length, self.vocabulary, steps)
+        length = self.encoded.encoding.length
+        task = _Unconstrained(self.encoded.step, length, self.vocabulary, steps)
         start = task.masked() if start is None else start
         rng = np.random.default_rng([seed, *self.sample.name.encode()])
         return [draft.tokens for draft in remasking(task, start, rng)]

@@ -8,6 +8,7 @@ import numpy as np
 from unscrawl.algebra import check_installed
 from unscrawl.formats import latex, writer
 from unscrawl.formats.arrangement import arranged
+from unscrawl.inputs.frame import mapped
 from unscrawl.latex import Formula
 from unscrawl.latex.sat import Token, detokenize
 from unscrawl.latex.words import as_phrases
@@ -25,6 +26,11 @@ def rounded_box(sides: list[float]) -> Box:
 def box_round(points: np.ndarray) -> Box:
     """The box round `points` (n, 2)."""
     return rounded_box([*points.min(0), *points.max(0)])
+
+
+def mapped_box(matrix: np.ndarray, box: Box | np.ndarray) -> Box:
+    """The box round another that an affine `matrix` (3, 3) has moved, and perhaps turned."""
+    return box_round(mapped(matrix, np.ravel(box)[[[0, 1], [2, 1], [0, 3], [2, 3]]]))
 
 
 @dataclass(frozen=True)

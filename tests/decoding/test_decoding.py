@@ -71,7 +71,7 @@ def test_mask_predict_masks_only_the_doubtful_and_settles_the_surest_first():
     assert seen == [[0, 1, 2, 3, 4, 5], [1], []]
 
 
-def test_random_remasking_masks_less_each_step_and_stops_once_stable():
+def test_random_remasking_masks_less_each_step_and_takes_them_all():
     target, seen = padded("x2" * 20), []
 
     def step(tokens, causal):
@@ -80,7 +80,7 @@ def test_random_remasking_masks_less_each_step_and_stops_once_stable():
 
     *_, answer = METHODS["random"](Task(step, len(target), VOCABULARY, 4))
     assert spelt(answer.tokens) == "x2" * 20
-    assert seen == pytest.approx([1, 0.75, 0.5], abs=0.12)
+    assert seen == pytest.approx([1, 0.75, 0.5, 0.25], abs=0.12)
 
 
 def test_checking_a_draft_equals_decoding_token_by_token():

@@ -1,11 +1,16 @@
 import json
+from contextlib import suppress
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from unscrawl.decoding.options import Options
+from unscrawl.errors import NoHandwritingError
+from unscrawl.inputs.frame import mapped
+from unscrawl.inputs.sources import only_page
 from unscrawl.reading.order import reading_order
+from unscrawl.synthesis.page_paper import drawing
 
 LINES = ["2x+3=4a-b", r"y=\frac{a+b}{2x}-3", "c-d=a^{2}+4", r"\sqrt{x+2}=3b"]
 
@@ -114,3 +119,40 @@ def test_print_is_told_and_strokes_are_never_print(recognizer, examples):
     sources = [("", sheet), ("", examples / "integral.json"), ("", examples / "system.inkml")]
     results = recognizer.read_named(sources, Options(tell_print=True))
     assert [result.printed for result in results] == [True, False, False]
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_turned_page_maps_back_to_its_own_pixels(turns):
+    pixels = np.full((40, 70), 255, np.uint8)
+    pixels[12, 50] = 0
+    turned, to_source = only_page(pixels).within((30, 5, 65, 30)).turned(turns)
+    grey, frame, _ = turned.overview
+    np.testing.assert_array_equal(grey, np.rot90(pixels[5:30, 30:65], -turns))
+    dot = frame.undo(np.argwhere(grey == 0)[:, ::-1] + 0.5)
+    assert mapped(to_source, dot).tolist() == [[50.5, 12.5]]
+
+
+def test_a_faint_last_term_is_not_left_out(recognizer, picture):
+    dark, faint = np.asarray(picture("2x+3=4a-b+3c-")), np.asarray(picture("2d"))
+    sheet = np.full((130, dark.shape[1] + faint.shape[1] + 40), 255, np.uint8)
+    sheet[25:, 20:][: len(dark), : dark.shape[1]] = dark
+    sheet[25:, 15 + dark.shape[1] :][: len(faint), : faint.shape[1]] = 255 - (255 - faint) * 0.3
+    assert recognizer.read(sheet).latex == "2x+3=4a-b+3c-2d"
+
+
+def test_the_cut_neighbours_of_a_cropped_line_are_not_read(recognizer, picture):
+    sheet = Image.new("L", (520, 150), 255)
+    for latex, top in [("y+3a=c-2x+4b", -30), ("2x+3=4a-b", 35), ("c-d=3x+2y-4", 108)]:
+        line = picture(latex)
+        sheet.paste(0, (20, top), ImageOps.invert(line))
+    result = recognizer.read(sheet)
+    assert result.latex == "2x+3=4a-b"
+
+
+def test_a_doodle_is_not_turned_into_a_letter(recognizer):
+    rng, confident = np.random.default_rng(0), 0
+    for _ in range(6):
+        with suppress(NoHandwritingError):
+            result = recognizer.read(255 - np.pad(drawing(300, 220, rng), 30))
+            confident += result.confidence > 0.3
+    assert not confident

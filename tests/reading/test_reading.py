@@ -6,21 +6,21 @@ from unscrawl.decoding.options import Options
 from unscrawl.decoding.protocol import Encoding, Prediction
 from unscrawl.inputs.sources import only_page
 from unscrawl.model_folder import BUNDLED, ModelFolder
-from unscrawl.reading.glances import Glance
 from unscrawl.reading.reader import Reader
+from unscrawl.reading.scales import Encoded
 from unscrawl.runtime import OnnxRuntime
 
 
-def glance(chances, length=1):
+def encoded(chances, length=1):
     """One that gives these chances to the symbols at every position."""
     prediction = Prediction(np.log([chances] * length), np.zeros((length, 1)))
     encoding = Encoding(lambda *_: prediction, length, np.zeros(1), np.zeros((1, 4)), np.zeros(1))
-    return Glance(encoding, object(), prediction)
+    return Encoded(encoding, object(), prediction)
 
 
 @pytest.mark.parametrize("causal", [False, True])
-def test_glances_that_count_alike_are_averaged(causal):
-    doubtful, surer = glance([0.1, 0.5, 0.4]), glance([0.6, 0.1, 0.3])
+def test_scales_that_count_alike_are_averaged(causal):
+    doubtful, surer = encoded([0.1, 0.5, 0.4]), encoded([0.6, 0.1, 0.3])
     both = doubtful.with_second_opinion(surer)
     assert both.frame is surer.frame
     for tokens in ([[-1, -1]], [[1, 0]]):
@@ -28,8 +28,8 @@ def test_glances_that_count_alike_are_averaged(causal):
         np.testing.assert_allclose(chances, [[0.35, 0.3, 0.35]])
 
 
-def test_of_glances_that_count_differently_the_surer_is_kept():
-    doubtful, surer = glance([0.5, 0.5]), glance([0.9, 0.1], length=2)
+def test_of_scales_that_count_differently_the_surer_is_kept():
+    doubtful, surer = encoded([0.5, 0.5]), encoded([0.9, 0.1], length=2)
     assert doubtful.with_second_opinion(surer) is surer
     assert surer.with_second_opinion(doubtful) is surer
 

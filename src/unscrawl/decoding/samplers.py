@@ -10,7 +10,6 @@ from unscrawl.decoding.constraint import grammatical
 from unscrawl.decoding.protocol import Prediction, Step
 from unscrawl.latex.vocabulary import MASK, Vocabulary
 
-_STABLE_STEPS = 2
 _SURE = 0.98
 
 
@@ -49,14 +48,8 @@ def remasking(task: Task, tokens: np.ndarray, rng: np.random.Generator) -> Itera
 
 
 def random_remasking(task: Task) -> Iterator[Draft]:
-    """`remasking` until the answer is stable. It is seeded, so a picture always gets the same."""
-    previous, unchanged = task.masked(), 0
-    for draft in remasking(task, task.masked(), np.random.default_rng(0)):
-        yield draft
-        unchanged = unchanged + 1 if np.array_equal(draft.tokens, previous) else 0
-        if unchanged == _STABLE_STEPS:
-            return
-        previous = draft.tokens
+    """`remasking` from nothing. It is seeded, so a picture always gets the same answer."""
+    return remasking(task, task.masked(), np.random.default_rng(0))
 
 
 def mask_predict(task: Task) -> Iterator[Draft]:

@@ -31,6 +31,7 @@ type Region = Sequence[float] | np.ndarray
 _FIRST_LOOK_PIXELS = 1_000_000
 _SECOND_LOOK_PIXELS = 6_000_000
 _SHARP_GLYPH_HEIGHT = 26
+_QUARTER_BACK = np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]])
 _EMPTY_REGION = "the region is empty or lies outside the picture"
 
 
@@ -57,6 +58,20 @@ class Page:
 
     def within(self, region: Region | None) -> Page:
         return self if region is None else replace(self, region=_corners(region))
+
+    def turned(self, turns: int) -> tuple[Page, np.ndarray]:
+        """A copy after that many quarter turns clockwise, and the matrix (3, 3) back from it."""
+        back = np.linalg.matrix_power(_QUARTER_BACK, turns)
+
+        def decode(reduction: float | None) -> _Picture:
+            grey, (scale, shift), left = self.decode(reduction) if reduction else self._decoded[0]
+            for _ in range(turns):
+                scale, shift = scale[::-1], np.array([len(grey) - shift[1], shift[0]])
+                grey = np.ascontiguousarray(np.rot90(grey, -1))
+            return _Picture(grey, Frame(scale, shift), left)
+
+        region = None if self.region is None else np.sort(self.region @ back[:2, :2], 0)
+        return replace(self, decode=decode, region=region), back
 
     @cached_property
     def _decoded(self) -> list[_Picture]:

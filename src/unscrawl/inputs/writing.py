@@ -14,7 +14,7 @@ from unscrawl.inputs.limits import MAX_CELLS, MAX_SCALED_PIXELS
 CELL = 8
 """A model's input has sides that are multiples of this."""
 INKED = 0.008
-"""The share of a cell that ink must cover for the encoder to look at it."""
+"""The share of a cell that ink must cover to count towards the limit and the cost."""
 SOLID = 100
 _SMALLEST_GLYPH = 6.0
 _MOST_BLOTS = 10_000

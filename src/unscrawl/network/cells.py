@@ -7,9 +7,16 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from unscrawl.inputs.limits import MAX_CELLS
-from unscrawl.inputs.writing import CELL, INKED
+from unscrawl.inputs.writing import CELL
 from unscrawl.network.config import NetworkConfig
-from unscrawl.network.layers import FeedForward, Rotation, SelfAttention, hide, highest, rows
+from unscrawl.network.layers import (
+    FeedForward,
+    Rotation,
+    SelfAttention,
+    attention_bias,
+    gather_rows,
+    highest,
+)
 
 _SAMENESS_WIDTH = 48
 
@@ -59,7 +66,7 @@ class CellEncoder(nn.Module):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         by2, by4, by8, by16 = config.channels
-        width = config.width
+        width, self.inked = config.width, config.inked
         at2, at4, at8, at16 = config.blocks
         self.fine = nn.Sequential(stage(1, by2, at2, 5), stage(by2, by4, at4), stage(by4, by8, at8))
         self.coarse = stage(by8, by16, at16)
@@ -80,14 +87,17 @@ class CellEncoder(nn.Module):
         fine = self.fine(pixels)
         coarse = self.coarse(fine)
         ink = F.avg_pool2d(pixels, CELL).flatten(1)
-        place, present = highest(ink, ink > INKED, cells or MAX_CELLS, bool(cells))
+        place, present = highest(ink, ink > self.inked, cells or MAX_CELLS, bool(cells))
         y = place // fine.shape[3]
         x = place - y * fine.shape[3]
         coarse_place = y // 2 * coarse.shape[3] + x // 2
         features = self.merge(torch.cat([_at(fine, place), _at(coarse, coarse_place)], -1))
 
         centre = torch.stack([x, y], -1) + 0.5
-        bias, rotation = hide(present)[:, None, None], Rotation.at(centre, self.head_width)
+        bias, rotation = (
+            attention_bias(present)[:, None, None],
+            Rotation.at(centre, self.head_width),
+        )
         for attention, feed_forward in zip(self.attention, self.feed_forward, strict=True):
             features = feed_forward(attention(features, bias, rotation))
         features = self.norm(features)
@@ -108,4 +118,4 @@ class CellEncoder(nn.Module):
 
 
 def _at(grid: Tensor, place: Tensor) -> Tensor:
-    return rows(grid.permute(0, 2, 3, 1).flatten(1, 2), place)
+    return gather_rows(grid.permute(0, 2, 3, 1).flatten(1, 2), place)

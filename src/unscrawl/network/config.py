@@ -26,6 +26,16 @@ class NetworkConfig:
     longest_gap: int = 3
     """The most inkless tokens, such as a matrix's separators, before a glyph or after the last."""
 
+    # Its thresholds. Manifests that lack them rely on these values, which must therefore stay.
+    inked: float = 0.008
+    """The share of a cell that ink must cover for the encoder to look at it."""
+    clutter: float = 0.12
+    """The quality below which a cell is no candidate."""
+    surely_same: float = 0.8
+    """The chance of sharing a symbol with a better cell, from which a cell is no candidate."""
+    spurious: float = 0.7
+    """At 0.5, real handwriting loses over three times as many glyphs as it gains false ones."""
+
     # The ViT.
     vit_layers: int = 12
     vit_heads: int = 6

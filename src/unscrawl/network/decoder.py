@@ -13,7 +13,7 @@ from unscrawl.network.layers import (
     Rotation,
     SelfAttention,
     attend,
-    hide,
+    attention_bias,
     merge_heads,
     split_heads,
 )
@@ -71,7 +71,10 @@ class Decoder(nn.Module):
         else:
             start = ((distance < 0.25) & memory.present[:, None]).float() @ memory.features
             slopes = torch.logspace(0.3, -1, heads, device=device)
-        focus = hide(memory.present)[:, None, None] - slopes[:, None, None] * distance[:, None]
+        focus = (
+            attention_bias(memory.present)[:, None, None]
+            - slopes[:, None, None] * distance[:, None]
+        )
         keys_values = self.keys_values(memory.features)
         return Context(start, split_heads(keys_values, 2 * heads * len(self.attention)), focus)
 
@@ -80,12 +83,12 @@ class Decoder(nn.Module):
         return self.symbol(symbols) + self.modifier(modifiers)
 
     def forward(
-        self, context: Context, tokens: Tensor, causal: Tensor, canvas: Tensor | None = None
+        self, context: Context, tokens: Tensor, causal: Tensor, valid: Tensor | None = None
     ) -> Tensor:
         """The features (batch, views, length, width) from which each position is predicted.
 
         `tokens` is (batch, views, length, 2). In the views that `causal` (views,) marks, a position
-        sees only the tokens before it. `canvas` (batch, length) is false for the batch's padding.
+        sees only the tokens before it. `valid` (batch, length) is false for the batch's padding.
         """
         batch, views, length, _ = tokens.shape
         causal = causal[:, None, None]
@@ -97,9 +100,9 @@ class Decoder(nn.Module):
 
         steps = torch.arange(length, device=x.device)
         visible = (~causal | (steps <= steps[:, None]))[None]
-        if canvas is not None:
-            visible = visible & canvas[:, None, None]
-        bias = hide(visible).flatten(0, 1)[:, None]
+        if valid is not None:
+            visible = visible & valid[:, None, None]
+        bias = attention_bias(visible).flatten(0, 1)[:, None]
         rotation = Rotation.at(steps[None, :, None], self.config.width // self.config.heads)
         focus = context.focus.repeat(1, 1, views, 1)
         memory = context.keys_values.split(self.config.heads, 1)

@@ -11,6 +11,9 @@ from unscrawl.network.model import Network
 
 
 class EncoderGraph(nn.Module):
+    # Reading takes outputs in this order, since the graphs of earlier models have no names.
+    outputs = ("start", "keys_values", "focus", "positions", "boxes", "certainty")
+
     def __init__(self, network: Network) -> None:
         super().__init__()
         self.network = network
@@ -18,7 +21,7 @@ class EncoderGraph(nn.Module):
     def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
         """`pixels` is (height, width), in bytes."""
         memory, glyphs = self.network.encoder(pixels[None, None] / 255)
-        length = memory.canvas[0].item() if glyphs else self.network.decoder.config.length
+        length = memory.length[0].item() if glyphs else self.network.decoder.config.length
         torch._check(length >= 2)
         context = self.network.decoder.context(memory, length)
         certainty = glyphs.role.log_softmax(-1).amax(-1) if glyphs else 0 * memory.position
@@ -26,6 +29,8 @@ class EncoderGraph(nn.Module):
 
 
 class DecoderGraph(nn.Module):
+    outputs = ("symbols", "modifiers")
+
     def __init__(self, network: Network) -> None:
         super().__init__()
         self.network = network

@@ -32,7 +32,7 @@ class Rotation(NamedTuple):
         return x * self.cos.to(x.dtype) + torch.cat([second, first], -1) * self.sin.to(x.dtype)
 
 
-def hide(visible: Tensor) -> Tensor:
+def attention_bias(visible: Tensor) -> Tensor:
     return torch.where(visible, 0.0, HIDDEN)
 
 
@@ -58,7 +58,7 @@ def attend(
     return (F.dropout(weights, dropout) if dropout else weights) @ value
 
 
-def rows(x: Tensor, chosen: Tensor) -> Tensor:
+def gather_rows(x: Tensor, chosen: Tensor) -> Tensor:
     """From (batch, n, width), the rows that `chosen` (batch, k) lists."""
     return x.gather(1, chosen[..., None].expand(-1, -1, x.shape[-1]))
 
@@ -127,7 +127,7 @@ class Memory(NamedTuple):
     """(batch, n): false for padding."""
     position: Tensor
     """(batch, n): the position in the answer. A whole number only for a glyph that is anchored."""
-    canvas: Tensor
+    length: Tensor
     """(batch,): how many positions the decoder should have."""
     boxes: Tensor
     """(batch, n, 4): left, top, right and bottom, in cells."""

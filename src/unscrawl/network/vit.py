@@ -43,9 +43,9 @@ class VisionTransformer(nn.Module):
         for attention, feed_forward in zip(self.attention, self.feed_forward, strict=True):
             x = feed_forward(attention(x))
         unplaced = torch.full(x.shape[:2], -0.5, device=x.device)
-        canvas = torch.full(x.shape[:1], self.length, device=x.device)
+        length = torch.full(x.shape[:1], self.length, device=x.device)
         boxes = unplaced[..., None].expand(-1, -1, 4)
-        return Memory(self.norm(x), unplaced < 0, unplaced, canvas, boxes), None
+        return Memory(self.norm(x), unplaced < 0, unplaced, length, boxes), None
 
     def load_dino(self, file: Path) -> None:
         """Take the weights of a DINO or DINOv2 checkpoint in the Hugging Face layout."""

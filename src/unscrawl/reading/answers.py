@@ -23,7 +23,7 @@ _ALTERNATIVES, _WORTH_OFFERING = 3, 0.01
 
 
 @dataclass(frozen=True)
-class Look:
+class Decoded:
     """The reading of one scaled copy of the writing."""
 
     encoding: Encoding
@@ -44,15 +44,15 @@ class Look:
         return float(((first + last) / 2).prod() * np.exp(self.encoding.certainty.sum()))
 
 
-def result_of(look: Look, manifest: Manifest, alphabet: frozenset[str] | None) -> Result:
+def result_of(decoded: Decoded, manifest: Manifest, alphabet: frozenset[str] | None) -> Result:
     vocabulary = manifest.vocabulary
-    drafts = [tuple(vocabulary.decode(draft.tokens)) for draft in look.drafts]
+    drafts = [tuple(vocabulary.decode(draft.tokens)) for draft in decoded.drafts]
     tokens = drafts[-1]
     if not tokens:
         raise NoHandwritingError
-    glyph = np.abs(look.encoding.positions - np.arange(len(tokens))[:, None]).argmin(1)
-    corners = look.frame.undo(look.encoding.boxes[glyph].reshape(-1, 2, 2).astype(float))
-    ink, frame = look.writing.ink, look.writing.frame
+    glyph = np.abs(decoded.encoding.positions - np.arange(len(tokens))[:, None]).argmin(1)
+    corners = decoded.frame.undo(decoded.encoding.boxes[glyph].reshape(-1, 2, 2).astype(float))
+    ink, frame = decoded.writing.ink, decoded.writing.frame
     boxes = with_whole_words(tokens, np.sort(frame.apply(corners), 1).reshape(-1, 4), ink)
     corners = np.sort(frame.undo(boxes.reshape(-1, 2, 2)), 1)
     words, gaps = read_words(tokens, boxes, ink), wide_gaps(tokens, boxes)
@@ -66,9 +66,9 @@ def result_of(look: Look, manifest: Manifest, alphabet: frozenset[str] | None) -
     formula = as_phrases(detokenize(in_full(tokens)))
     if not formula:
         raise NoHandwritingError
-    confidence = float(manifest.formula_calibration(look.probability * spelling.prod()))
-    certainty = np.exp(look.encoding.certainty[glyph]) * spelling
-    symbols = _symbols(look, manifest, finished(tokens, spellings, set()), corners, certainty)
+    confidence = float(manifest.formula_calibration(decoded.probability * spelling.prod()))
+    certainty = np.exp(decoded.encoding.certainty[glyph]) * spelling
+    symbols = _symbols(decoded, manifest, finished(tokens, spellings, set()), corners, certainty)
     swaps = [
         (a.confidence / s.confidence, s.position, a.latex) for s in symbols for a in s.alternatives
     ]
@@ -82,7 +82,7 @@ def result_of(look: Look, manifest: Manifest, alphabet: frozenset[str] | None) -
     steps = [(Token(_MASKED),) * len(drafts[0])]
     steps += [
         _shown(finished(spelt, spellings, set()), draft.open)
-        for spelt, draft in zip(drafts[:-1], look.drafts, strict=False)
+        for spelt, draft in zip(drafts[:-1], decoded.drafts, strict=False)
     ]
     return Result(
         formula,
@@ -96,7 +96,7 @@ def result_of(look: Look, manifest: Manifest, alphabet: frozenset[str] | None) -
 
 
 def _symbols(
-    look: Look,
+    decoded: Decoded,
     manifest: Manifest,
     tokens: tuple[Token, ...],
     corners: np.ndarray,
@@ -104,8 +104,8 @@ def _symbols(
 ) -> tuple[Symbol, ...]:
     """`corners` is (tokens, 2, 2), and `certainty` the chance that all but its name is right."""
     names, at = manifest.vocabulary.symbols, np.arange(len(tokens))
-    probabilities = look.symbol_probabilities[at]
-    raw = probabilities[at, look.drafts[-1].tokens[at, 0]]
+    probabilities = decoded.symbol_probabilities[at]
+    raw = probabilities[at, decoded.drafts[-1].tokens[at, 0]]
     confidences = manifest.symbol_calibration(raw * certainty)
     boxes = list(map(rounded_box, corners.reshape(-1, 4).tolist()))
 

@@ -1,141 +1,152 @@
-"""What to decode: the picture as one formula, or the lines that the page network finds in it."""
+"""What to decode: which way is up, and the picture as one formula or as the lines found in it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 
-import cv2
 import numpy as np
 
 from unscrawl.errors import InputError, NoHandwritingError, TooMuchInkError
 from unscrawl.inputs.frame import mapped
 from unscrawl.inputs.sources import Page
-from unscrawl.inputs.writing import Writing
-from unscrawl.reading.glances import Glance
+from unscrawl.reading.crops import covered_share, explains_every_mark, glyph_corners
+from unscrawl.reading.pieces import Encode, Layout, Piece
 from unscrawl.reading.segmentation import Segment, Segmentation
-from unscrawl.reading.survey import surveyed
-from unscrawl.result import Box, box_round
+from unscrawl.reading.survey import Survey, surveyed
+from unscrawl.result import box_round
 
 _TALLEST_CROP = 14
 """In glyph heights."""
 _SURE = 0.3
-_MARK_CONTRAST = 25
-_GLYPHS_A_DOUBT, _HEAD_START = 2.0, 4.0
+_FOR_A_CROP, _FOR_UPRIGHT = 4.0, 1.0
+"""Head starts, in glyphs."""
 _MISSED, _COVERED = 0.2, 0.75
 """Shares of a line that lie in the boxes of a crop's glyphs."""
+_DOUBT_OF_A_CUT_LINE = 0.1
+_FEWEST_TO_TELL_BY = 3
+"""One or two glyphs could be anything: a sheet on a desk is a square, and a turned 6 is a 9."""
 _FAR_TOO_TALL = 4
 _TRUST_IN_NO_WRITING = 0.1
 
-type Look = Callable[[Writing], Glance]
 
-
-class Piece(NamedTuple):
-    """Writing that was encoded at once: a crop, a line, or a part of one between wide gaps."""
-
-    writing: Writing
-    glance: Glance
-    to_source: np.ndarray = np.eye(3)
-    """From the coordinates that the frame of `writing` starts from."""
-    printed: bool | None = None
-
-
-@dataclass
-class Layout:
-    rows: list[list[Piece]] = field(default_factory=list)
-    turn: int = 0
-    unread: list[Box] = field(default_factory=list)
-    trust: float = 1.0
-    """A factor on the answer's confidence."""
-
-    def merit(self) -> float:
-        """How much it reads, less how much it doubts. No option or pin changes this."""
-        glances = [piece.glance for row in self.rows for piece in row]
-        return sum(g.glyph_count() + _GLYPHS_A_DOUBT * g.log_sureness() for g in glances)
-
-
-def layout_of(page: Page, look: Look, always_survey: bool = False) -> Layout:
-    crop, writing, failure = None, None, InputError("")
-    try:
-        writing = page.writing()
-        if len(writing.ink) < _TALLEST_CROP * writing.glyph_height:
-            crop = Piece(writing, look(writing))
-    except (NoHandwritingError, TooMuchInkError) as error:
-        failure = error
-    is_clear = bool(crop and crop.glance.sureness() > _SURE and _explains_every_mark(crop, page))
-    # One or two large glyphs could explain anything: a sheet on a desk looks like a square.
-    is_plain = crop and is_clear and crop.glance.glyph_count() > 2
-    if crop and is_plain and not always_survey:
-        return Layout([[crop]])
-
-    height = writing.glyph_height / writing.frame.zoom if writing else None
-    survey = surveyed(page, height)
-    turns = survey.likely_turns() if survey and not is_plain else []
-    segmentations = [Segmentation(survey.turned(n)) for n in turns if survey]
-    layouts = [(_by_lines(each, page, look), each) for each in segmentations]
-    best = max((pair for pair in layouts if pair[0].rows), key=lambda p: p[0].merit(), default=None)
-    if not crop:
-        if not best:
-            raise failure if failure.reason else NoHandwritingError()
-        return best[0]
-    printed = bool(survey.maps.printed[survey.writing].mean() > 0.5) if survey else None
-    whole = Layout([[crop._replace(printed=printed)]])
-    if not best:
-        whole.trust = 1.0 if is_clear or layouts else _TRUST_IN_NO_WRITING
-        return whole
-    return _better(whole, *best)
-
-
-def _better(whole: Layout, by_lines: Layout, segmentation: Segmentation) -> Layout:
-    """The recogniser learnt on crops, so one is favoured unless it loses part of a line."""
-    corners, to_source = _glyph_corners(whole.rows[0][0]), segmentation.survey.to_source
-    unit = segmentation.survey.glyph_height * abs(np.linalg.det(to_source)) ** 0.5
-    heights = np.ptp(corners[..., 1], axis=1)
-    if not len(heights) or heights.min() > _FAR_TOO_TALL * unit:  # It read the sheet, or a frame.
-        return by_lines
-    shares = []
-    for segment in (segment for row in segmentation.rows for segment in row if not segment.cut_off):
-        cells = mapped(to_source, segment.cells)[:, None]
-        shares.append(((cells > corners[:, 0]) & (cells < corners[:, 1])).all(2).any(1).mean())
-        if shares[-1] < _MISSED:
-            whole.unread.append(box_round(cells[:, 0]))
-    is_whole = all(share < _MISSED or share > _COVERED for share in shares)
-    return whole if whole.merit() + _HEAD_START * is_whole > by_lines.merit() else by_lines
-
-
-def _glyph_corners(crop: Piece) -> np.ndarray:
-    """(glyphs, 2, 2), in the source's coordinates and with a little room."""
-    encoding = crop.glance.encoding
-    corners = encoding.boxes[encoding.positions % 1 == 0].reshape(-1, 2, 2) + np.array([[-5], [5]])
-    return np.sort(crop.glance.frame.undo(corners), 1)
-
-
-def _explains_every_mark(crop: Piece, page: Page) -> bool:
-    """Whether the picture is bare outside the boxes of the glyphs that were found."""
-    grey, frame, _ = page.overview
-    paper = np.median(grey[:: len(grey) // 32 + 1, :: grey.shape[1] // 32 + 1])
-    marks = cv2.absdiff(grey, np.full(4, paper)) > _MARK_CONTRAST
-    total = np.count_nonzero(marks)
-    corners = np.sort(frame.apply(_glyph_corners(crop)), 1).clip(0).astype(int)
-    for (left, top), (right, bottom) in corners.tolist():
-        marks[top : bottom + 1, left : right + 1] = False
-    return bool(np.count_nonzero(marks) <= 0.15 * total / max(len(corners), 1))
-
-
-def _by_lines(segmentation: Segmentation, page: Page, look: Look) -> Layout:
-    survey = segmentation.survey
-    tilt = round(np.degrees(segmentation.tilt))
-    layout = Layout(turn=(90 * survey.turns - tilt * (abs(tilt) > 2)) % 360)
-
-    def piece(segment: Segment) -> Piece | None:
+def layout_of(page: Page, encode: Encode, always_survey: bool = False) -> Layout:
+    upright = _Picture(page, encode)
+    if upright.crop and upright.is_plain:
+        return Layout([[upright.surveyed_crop() if always_survey else upright.crop]])
+    turns, layouts = upright.survey.likely_turns() if upright.survey else [0], []
+    for n in turns:
         try:
-            if not segment.cut_off:
-                writing, to_source = segmentation.cut(segment, page)
-                return Piece(writing, look(writing), to_source, segment.printed)
-        except NoHandwritingError, TooMuchInkError:
+            turned, to_source = page.turned(n)
+            layout = (_Picture(turned, encode) if n else upright).layout()
+            if not n or layout.glyph_count() >= _FEWEST_TO_TELL_BY:
+                layouts.append((n, layout.unturned(n, to_source)))
+        except NoHandwritingError:
             pass
-        layout.unread.append(box_round(mapped(survey.to_source, segment.cells)))
-        return None
+        except TooMuchInkError:  # An unlikelier turn would only read it as nonsense.
+            if not layouts:
+                raise
+    if upright.crop and 0 not in turns:
+        layouts.append((0, Layout([[upright.surveyed_crop()]])))
+    if not layouts:
+        raise NoHandwritingError
+    best = max(layouts, key=lambda pair: pair[1].merit() + _FOR_UPRIGHT * (not pair[0]))[1]
+    return best if upright.is_writing() else replace(best, trust=_TRUST_IN_NO_WRITING)
 
-    rows = (list(filter(None, map(piece, row))) for row in segmentation.rows)
-    layout.rows = list(filter(None, rows))
-    return layout
+
+class _Picture:
+    """A page as it stands, first taken for a crop."""
+
+    def __init__(self, page: Page, encode: Encode) -> None:
+        self.page, self.encode = page, encode
+        self.crop: Piece | None = None
+        self.glyph_height: float | None = None
+        self.failure: InputError = NoHandwritingError()
+        try:
+            writing = page.writing()
+            self.glyph_height = writing.glyph_height / writing.frame.zoom
+            if len(writing.ink) < _TALLEST_CROP * writing.glyph_height:
+                self.crop = Piece(writing, encode(writing))
+        except (NoHandwritingError, TooMuchInkError) as error:
+            self.failure = error
+        self.is_bare = bool(self.crop and explains_every_mark(self.crop, page))
+        self.is_clear = bool(self.crop and self.is_bare and self.crop.encoded.sureness() > _SURE)
+        glyphs = self.crop.encoded.glyph_count() if self.crop else 0
+        self.is_plain = self.is_clear and glyphs >= _FEWEST_TO_TELL_BY
+
+    @cached_property
+    def survey(self) -> Survey | None:
+        return surveyed(self.page, self.glyph_height)
+
+    def is_writing(self) -> bool:
+        if self.is_clear and (self.page.penned or not self.survey):
+            return True
+        return bool(self.survey and self.survey.is_convincing)
+
+    def surveyed_crop(self) -> Piece:
+        assert self.crop
+        return self.crop._replace(printed=self.survey.is_printed if self.survey else None)
+
+    def layout(self) -> Layout:
+        if not (self.survey or self.crop):
+            raise self.failure
+        if not self.survey:
+            return Layout([[self.surveyed_crop()]])
+        segmentation = Segmentation(self.survey)
+        if self.is_plain or (self.is_bare and self._is_one_line(segmentation)):
+            return Layout([[self.surveyed_crop()]])
+        by_lines, read = self._by_lines(segmentation)
+        if not (by_lines.rows or self.crop):
+            raise self.failure
+        if not self.crop:
+            return by_lines
+        whole = Layout([[self.surveyed_crop()]])
+        return self._better(whole, by_lines, read, self.survey) if by_lines.rows else whole
+
+    def _is_one_line(self, segmentation: Segmentation) -> bool:
+        """Whether cutting it out would give the encoder what it has seen already."""
+        zoom = (self.glyph_height or 0) / segmentation.survey.source_glyph_height
+        is_level = abs(segmentation.tilt) < 0.06
+        return list(map(len, segmentation.rows)) == [1] and 0.75 < zoom < 1.33 and is_level
+
+    def _by_lines(self, segmentation: Segmentation) -> tuple[Layout, list[Segment]]:
+        pieces, tilt = {}, round(np.degrees(segmentation.tilt))
+        segments = [segment for row in segmentation.rows for segment in row]
+        for segment in (segment for segment in segments if not segment.cut_off):
+            try:
+                with suppress(NoHandwritingError):
+                    writing, to_source = segmentation.cut(segment, self.page)
+                    encoded = self.encode(writing)
+                    pieces[segment.number] = Piece(writing, encoded, to_source, segment.printed)
+            except TooMuchInkError as error:
+                self.failure = error
+        main = max(pieces.values(), key=Piece.merit, default=None)
+        for segment in (segment for segment in segments if segment.at_edge):
+            # The neighbours of a line that was cropped from a page have lost their tops or tails.
+            piece = pieces.get(segment.number, main)
+            if piece and piece is not main and piece.doubt_a_glyph() > _DOUBT_OF_A_CUT_LINE:
+                del pieces[segment.number]
+        rows = ([pieces[s.number] for s in row if s.number in pieces] for row in segmentation.rows)
+        unread = (s.cells for s in segments if s.number not in pieces)
+        layout = Layout(
+            list(filter(None, rows)),
+            turn=-tilt * (abs(tilt) > 2) % 360,
+            unread=[box_round(mapped(segmentation.survey.to_source, cells)) for cells in unread],
+        )
+        return layout, [segment for segment in segments if segment.number in pieces]
+
+    def _better(
+        self, whole: Layout, by_lines: Layout, read: list[Segment], survey: Survey
+    ) -> Layout:
+        """The recogniser learnt on crops, so one is favoured unless it loses part of a line."""
+        crop, is_whole = whole.rows[0][0], True
+        heights = np.ptp(glyph_corners(crop)[..., 1], axis=1)
+        if not len(heights) or heights.min() > _FAR_TOO_TALL * survey.source_glyph_height:
+            return by_lines  # It read the sheet, or a frame.
+        for segment in read:
+            share = covered_share(crop, cells := mapped(survey.to_source, segment.cells))
+            if share < _MISSED:
+                whole.unread.append(box_round(cells))
+            is_whole &= not _MISSED <= share <= _COVERED
+        # Against lines that leave no doubt, it needs no favour.
+        favour = is_whole * min(_FOR_A_CROP, 3 * (by_lines.glyph_count() - by_lines.merit()))
+        return whole if whole.merit() + favour > by_lines.merit() else by_lines

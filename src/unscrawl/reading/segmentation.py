@@ -35,6 +35,8 @@ class Segment:
     printed: bool
     cut_off: bool
     """Whether the picture's edge runs through it, as through the neighbours of a crop."""
+    at_edge: bool
+    """Whether much of its length touches the top or the bottom of the picture."""
 
 
 class Segmentation:
@@ -63,6 +65,7 @@ class Segmentation:
         maps, cells = self.survey.maps, STRIDE * (np.stack([columns, rows], 1) + 0.5)
         height = float(np.median(maps.glyph_height[rows, columns]))
         axis = np.median(cells[:, 1] + maps.drop[rows, columns])
+        touching = (cells[:, 1] < STRIDE) | (cells[:, 1] > len(self.survey.grey) - STRIDE)
         return Segment(
             cells,
             int(self._owners[rows[0], columns[0]]),
@@ -70,12 +73,13 @@ class Segmentation:
             tilt if abs(tilt) > _LEAST_TILT else 0.0,
             bool(maps.printed[rows, columns].mean() > 0.5),
             bool(min(axis, len(self.survey.grey) - axis) < 0.45 * height),
+            bool(touching.sum() > 0.15 * (np.ptp(columns) + 1)),
         )
 
     def cut(self, segment: Segment, page: Page) -> tuple[Writing, np.ndarray]:
         """The line's ink, and the matrix (3, 3) from its frame to the source's coordinates."""
         to_source = self.survey.to_source
-        source_height = segment.glyph_height * abs(np.linalg.det(to_source)) ** 0.5
+        source_height = segment.glyph_height * self.survey.source_pixel
         grey, frame, _ = page.picture(_SHARP_GLYPH_HEIGHT / source_height)
         native = source_height * frame.zoom
         zoom = min(native, _SHARP_GLYPH_HEIGHT * 1.3) / segment.glyph_height

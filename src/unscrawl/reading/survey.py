@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from unscrawl.inputs.sources import Page
@@ -13,7 +12,8 @@ _FIRST_SIDE, _LEAST_SIDE = 700, 90
 _MOST_PIXELS = 3_000_000
 _MOST_PASSES = 4
 _NEAR_ENOUGH = 1.3
-_LIKELY_TURN = 0.2
+_LIKELY_TURN = 0.3
+_CONVINCING = 0.75
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,6 @@ class Survey:
     grey: np.ndarray
     to_source: np.ndarray
     """(3, 3): from the pixels of `grey` to the source's own coordinates."""
-    turns: int = 0
-    """Quarter turns clockwise that `grey` has been given."""
 
     @property
     def writing(self) -> np.ndarray:
@@ -33,22 +31,30 @@ class Survey:
     def glyph_height(self) -> float:
         return float(np.median(self.maps.glyph_height[self.writing]))
 
-    def likely_turns(self) -> list[int]:
-        chances = np.exp(self.maps.turns[:, self.writing]).mean(1)
-        return [
-            int(n)
-            for n in np.argsort(-chances)
-            if chances[n] > min(_LIKELY_TURN, chances.max() / 2)
-        ]
+    @property
+    def source_glyph_height(self) -> float:
+        return self.glyph_height * self.source_pixel
 
-    def turned(self, turns: int) -> Survey:
-        if not turns:
-            return self
-        grey, to_source = self.grey, self.to_source
-        for _ in range(turns):
-            to_source = to_source @ [[0, 1, 0], [-1, 0, len(grey)], [0, 0, 1]]
-            grey = cv2.rotate(grey, cv2.ROTATE_90_CLOCKWISE)
-        return Survey(page_maps(grey), grey, to_source, turns)
+    @property
+    def source_pixel(self) -> float:
+        """The side of one of its pixels, in the source's coordinates."""
+        return float(abs(np.linalg.det(self.to_source)) ** 0.5)
+
+    @property
+    def is_printed(self) -> bool:
+        return bool(self.maps.printed[self.writing].mean() > 0.5)
+
+    @property
+    def is_convincing(self) -> bool:
+        """What it takes for writing in a drawing or a landscape is seldom marked so surely."""
+        return bool(self.maps.writing[self.writing].mean() > _CONVINCING)
+
+    def likely_turns(self) -> list[int]:
+        """Quarter turns clockwise that may set it upright. The less writing, the less is sure."""
+        chances = np.exp(self.maps.turns[:, self.writing]).mean(1)
+        glyphs = self.writing.sum() * (STRIDE / self.glyph_height) ** 2
+        least = min(_LIKELY_TURN, 0.03 * glyphs**0.5, chances.max() / 2)
+        return [int(n) for n in np.argsort(-chances) if chances[n] > least]
 
 
 def surveyed(page: Page, glyph_height: float | None) -> Survey | None:

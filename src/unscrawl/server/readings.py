@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from unscrawl.inputs.sources import Page
 from unscrawl.latex import Formula
 from unscrawl.latex.characters import characters
 from unscrawl.latex.typed import typed
-from unscrawl.result import Alternative, Box, Result, Symbol, box_round
+from unscrawl.result import Alternative, Box, Result, Symbol, mapped_box
 
 
 class ReadLine(BaseModel):
@@ -66,16 +67,10 @@ def details_of(result: Result) -> dict[str, Any]:
 
 def read_turned(page: Page, degrees: int, read: Callable[[np.ndarray], Result]) -> Result:
     """Turn the page clockwise by quarters and read it. Boxes stay in its own coordinates."""
-    grey, frame, _ = page.picture(np.inf)
-    turned = np.ascontiguousarray(np.rot90(grey, -degrees // 90))
-    result = read(turned)
-
-    def unturned(box: Box) -> Box:
-        corners = np.reshape(box, (2, 2)) - np.divide(turned.shape[::-1], 2)
-        for _ in range(degrees // 90):
-            corners = corners[:, ::-1] * (1, -1)
-        return box_round(frame.undo(corners + np.divide(grey.shape[::-1], 2)))
-
+    turned, to_source = page.turned(degrees // 90)
+    grey, frame, _ = turned.picture(np.inf)
+    result = read(grey)
+    unturned = partial(mapped_box, to_source @ np.linalg.inv(frame.matrix()))
     return replace(
         result,
         symbols=tuple(replace(symbol, box=unturned(symbol.box)) for symbol in result.symbols),

@@ -31,6 +31,7 @@ class _Layout:
         size, hand = max(size, _SMALLEST), self.hand
         nuclei = [self.nucleus(atom, size) for atom in atoms]
         self.stretch_fences(atoms, nuclei, size)
+        self.slant_fractions(atoms, nuclei, size)
         line, drift, was_spaced = Block(), 0.0, False
         for atom, nucleus, space in zip(atoms, nuclei, spaces(atoms), strict=True):
             spaced = atom.symbol in FUNCTIONS or (
@@ -74,6 +75,20 @@ class _Layout:
                     glyph = self.hand.penned(atoms[position].symbol)
                 width = box.width * min(height / box.height, 4) ** self.uniform(0.2, 0.55)
                 nuclei[position] = Block.of(glyph, Box(0, upper, width, height), mark)
+
+    def slant_fractions(self, atoms: Formula, nuclei: list[Block], size: float) -> None:
+        """One symbol over another is often written small, with the first raised: ½."""
+        for at in range(1, len(atoms) - 1):
+            top, slash, bottom = atoms[at - 1 : at + 2]
+            outer = (*atoms[max(at - 2, 0) : at - 1], *atoms[at + 2 : at + 3])
+            is_simple = {top.symbol, bottom.symbol} <= SHAPES.keys() and not (top.sub or top.sup)
+            is_alone = not any(atom.symbol.isdigit() for atom in outer)
+            if slash.symbol == "/" and is_simple and is_alone and self.hand.rng.random() < 0.6:
+                small, tuck = size * self.uniform(0.5, 0.8), self.uniform(0.1, 0.45) * size
+                rise, drop = self.uniform(0.25, 0.55) * size, self.uniform(0, 0.2) * size
+                nuclei[at - 1] = Block().add(self.nucleus(top, small), 0, -rise)
+                nuclei[at + 1] = Block().add(self.nucleus(bottom, small), -0.7 * tuck, drop)
+                nuclei[at - 1].width -= tuck
 
     def nucleus(self, atom: Atom, size: float) -> Block:
         if atom.symbol in SHAPES:

@@ -17,6 +17,10 @@ def _number(rng: Random, most: int = 2) -> str:
     return str(rng.randrange(10 ** rng.randint(1, most)))
 
 
+def _slashed(rng: Random) -> str:
+    return rng.choice([*"111112357", r"\pi", "x", "n"]) + "/" + rng.choice("2222334568nx")
+
+
 def _entries(part: _Part, rng: Random) -> Callable[[int, int], str]:
     """One style of entry for a whole matrix."""
     letter, negative = rng.choice("abxvmA"), rng.choice([0, 0.2, 0.4])
@@ -26,8 +30,9 @@ def _entries(part: _Part, rng: Random) -> Callable[[int, int], str]:
 
     def mixed(*_: int) -> str:
         fraction = rf"\frac{{{rng.randint(1, 9)}}}{{{rng.randint(2, 9)}}}"
+        fraction = fraction if rng.random() < 0.6 else _slashed(rng)
         choices = [number(), "0", "1", rng.choice("abcdxyzk"), fraction, part(3)]
-        return rng.choices(choices, [4, 2, 1, 2, 0.7, 1.5])[0]
+        return rng.choices(choices, [4, 2, 1, 2, 1.2, 1.5])[0]
 
     def indexed(row: int, column: int) -> str:
         return f"{letter}_{{{row + 1}{column + 1 if column >= 0 else ''}}}"
@@ -101,6 +106,13 @@ def _dots(_: _Part, rng: Random) -> str:
     return "".join(term + rng.choice("+-=") for term in terms)[:-1]
 
 
+def _halves(part: _Part, rng: Random) -> str:
+    power = f"{rng.choice('xnte2')}^{{{_slashed(rng)}}}"
+    return rng.choice([f"{part(4)}=", ""]) + rng.choice(
+        [_slashed(rng), f"({_slashed(rng)},{_slashed(rng)})", power, rf"\frac{{1}}{{{power}}}"]
+    )
+
+
 def _apart(part: _Part, rng: Random) -> str:
     number = rng.choice([_number(rng, 1), _number(rng), f"{_number(rng, 1)}.{_number(rng)}", "*"])
     second = f"({number})" if rng.random() < 0.45 else part(9)
@@ -170,6 +182,7 @@ _KINDS: dict[Callable[[_Part, Random], str], float] = {
     _dotted: 0.7,
     _interval: 3,
     _dots: 3,
+    _halves: 2,
     _apart: 3.5,
     _boxed: 2.5,
     _annotated: 3.5,

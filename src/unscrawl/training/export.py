@@ -4,6 +4,7 @@ import json
 import logging
 import warnings
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -82,7 +83,7 @@ def export(
         ),
         DECODER: graph_file(decoder_graph, stored),
     }
-    write_model(path, manifest, files)
+    write_model(path, replace(manifest, network=asdict(network_config(manifest))), files)
 
 
 def traced(
@@ -95,6 +96,7 @@ def traced(
             module.eval(),
             inputs,
             dynamic_shapes=axes,
+            output_names=list(module.outputs),  # type: ignore[arg-type]
             opset_version=20,
             optimize=False,
             verbose=False,

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from unscrawl.network.cells import Cells
 from unscrawl.network.glyphs import Glyphs
-from unscrawl.network.layers import Memory, rows
+from unscrawl.network.layers import Memory, gather_rows
 from unscrawl.network.model import Network
 from unscrawl.training.batches import Batch
 
@@ -38,7 +38,7 @@ def _cell_losses(network: Network, cells: Cells, owner: Tensor, batch: Batch) ->
     weight = quality / totals.gather(1, token).clamp(min=1e-6)
 
     symbol = batch.tokens[..., 0].gather(1, token)
-    reach = (rows(batch.boxes, token) - cells.centre).asinh()
+    reach = (gather_rows(batch.boxes, token) - cells.centre).asinh()
     same = (owner[:, None] == owner[..., None]).float()
     pairs = (weight + 0.03 * owned)[..., None] * known[:, None]
     same_loss = F.binary_cross_entropy_with_logits(cells.same, same, pairs, reduction="sum")
@@ -68,7 +68,7 @@ def _glyph_losses(
     order = F.binary_cross_entropy_with_logits(
         glyphs.follows, (row > column).float(), pairs, reduction="sum"
     )
-    tokens = rows(batch.tokens, owner.clamp(min=0))
+    tokens = gather_rows(batch.tokens, owner.clamp(min=0))
     symbols, modifiers = network.heads(memory.features)
     return {
         "glyph_symbol": mean(cross_entropy(symbols, tokens[..., 0]), owned),

@@ -40,12 +40,12 @@ class Supervised(nn.Module):
         lengths = (batch.tokens[..., 0] > 0).sum(1)
         longest, spare = batch.tokens.shape[1], network.decoder.config.longest_gap + 2
         memory, glyphs = network.encoder(batch.pixels, 4 * longest // 3 + 9, batch.cells)
-        canvas = torch.maximum(memory.canvas, lengths + 1)
+        positions = torch.maximum(memory.length, lengths + 1)
         if glyphs:
-            canvas = torch.minimum(canvas, lengths + spare)
-        length = longest + spare if batch.cells else int(canvas.max())
+            positions = torch.minimum(positions, lengths + spare)
+        length = longest + spare if batch.cells else int(positions.max())
         target = F.pad(batch.tokens, (0, 0, 0, length - longest))
-        inside = torch.arange(length, device=target.device) < canvas[:, None]
+        inside = torch.arange(length, device=target.device) < positions[:, None]
 
         masked = 0 if not objective.diffusion else 2 if objective.mutual else 1
         context = network.decoder.context(memory, length)

@@ -16,7 +16,7 @@ _LEAST_CHANGE = 1.15
 
 
 @dataclass(frozen=True)
-class Glance:
+class Encoded:
     """One scaled copy of the writing, encoded."""
 
     encoding: Encoding
@@ -30,9 +30,9 @@ class Glance:
             self.encoding.step(tokens, causal) if causal or (tokens != MASK).any() else self.first
         )
 
-    def with_second_opinion(self, other: Glance) -> Glance:
+    def with_second_opinion(self, other: Encoded) -> Encoded:
         """The surer of the two. If they count the same glyphs, it predicts by the mean of both."""
-        surer = max(self, other, key=Glance.log_sureness)
+        surer = max(self, other, key=Encoded.log_sureness)
         if self.encoding.length != other.encoding.length:
             return surer
 
@@ -40,7 +40,7 @@ class Glance:
             return _mean(self.encoding.step(tokens, causal), other.encoding.step(tokens, causal))
 
         encoding = surer.encoding._replace(step=step)
-        return Glance(encoding, surer.frame, _mean(self.first, other.first))
+        return Encoded(encoding, surer.frame, _mean(self.first, other.first))
 
     def sureness(self) -> float:
         """It depends on no option, so that positions mean the same however they are decoded."""
@@ -63,17 +63,19 @@ def _mean(first: Prediction, second: Prediction) -> Prediction:
     return Prediction(*(np.log((np.exp(a) + np.exp(b)) / 2 + 1e-30) for a, b in pairs))
 
 
-def best_glance(writing: Writing, runtime: Runtime, preprocessing: Preprocessing) -> Glance:
-    """If the first glance leaves much doubt, one at another scale is taken too."""
+def encoded_at_best_scale(
+    writing: Writing, runtime: Runtime, preprocessing: Preprocessing
+) -> Encoded:
+    """If the first scale leaves much doubt, another is tried too."""
 
-    def glance(zoom: float) -> Glance:
+    def encoded(zoom: float) -> Encoded:
         pixels, frame = writing.scaled(preprocessing, zoom)
         encoding = runtime.encode(pixels)
         if len(encoding.positions) == MAX_GLYPHS:  # The encoder may have left some out.
             raise TooMuchInkError
-        return Glance(encoding, frame, encoding.step(np.full((encoding.length, 2), MASK), False))
+        return Encoded(encoding, frame, encoding.step(np.full((encoding.length, 2), MASK), False))
 
-    first = glance(1.0)
+    first = encoded(1.0)
     if preprocessing.square or first.sureness() > _DOUBTFUL:
         return first
     # Touching or broken glyphs mislead the guess from blots of ink. The boxes tell better.
@@ -81,6 +83,6 @@ def best_glance(writing: Writing, runtime: Runtime, preprocessing: Preprocessing
     zoom = min(max(preprocessing.glyph_height / height, 0.4), 2.5)
     zoom = zoom if zoom < 1 / _LEAST_CHANGE else max(zoom, _LEAST_CHANGE)
     try:
-        return first.with_second_opinion(glance(zoom))
+        return first.with_second_opinion(encoded(zoom))
     except TooMuchInkError:
         return first

@@ -1,0 +1,34 @@
+"""A picture taken for a close crop of one formula, and the checks that it is one."""
+
+import cv2
+import numpy as np
+
+from unscrawl.inputs.sources import Page
+from unscrawl.reading.pieces import Piece
+
+_MARK_CONTRAST = 25
+
+
+def glyph_corners(crop: Piece) -> np.ndarray:
+    """(glyphs, 2, 2), in the source's coordinates and with a little room."""
+    encoding = crop.encoded.encoding
+    corners = encoding.boxes[encoding.positions % 1 == 0].reshape(-1, 2, 2) + np.array([[-5], [5]])
+    return np.sort(crop.encoded.frame.undo(corners), 1)
+
+
+def covered_share(crop: Piece, points: np.ndarray) -> float:
+    """Of `points` (n, 2), the share that lies in the boxes of its glyphs."""
+    low, high = glyph_corners(crop).transpose(1, 0, 2)
+    return float(((points[:, None] > low) & (points[:, None] < high)).all(2).any(1).mean())
+
+
+def explains_every_mark(crop: Piece, page: Page) -> bool:
+    """Whether the picture is bare outside the boxes of the glyphs that were found."""
+    grey, frame, _ = page.overview
+    paper = np.median(grey[:: len(grey) // 32 + 1, :: grey.shape[1] // 32 + 1])
+    marks = cv2.absdiff(grey, np.full(4, paper)) > _MARK_CONTRAST
+    total = np.count_nonzero(marks)
+    corners = np.sort(frame.apply(glyph_corners(crop)), 1).clip(0).astype(int)
+    for (left, top), (right, bottom) in corners.tolist():
+        marks[top : bottom + 1, left : right + 1] = False
+    return bool(np.count_nonzero(marks) <= 0.15 * total / max(len(corners), 1))
