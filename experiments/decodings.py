@@ -14,7 +14,7 @@ from unscrawl.datasets.dataset import Dataset
 from unscrawl.evaluation.outcomes import read_samples
 from unscrawl.evaluation.scores import score_sample, scores
 
-SETTINGS = [("autoregressive", None), ("mask-predict", 1)]
+SETTINGS = [("autoregressive", None), ("hybrid", None), ("mask-predict", 1)]
 SETTINGS += [(name, steps) for name in ("mask-predict", "random") for steps in (2, 5, 10, 50)]
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
 from string import ascii_lowercase
@@ -29,12 +29,12 @@ def likeliest(frames: np.ndarray, seen: str) -> tuple[str, float]:
 
     `frames` (n, 27) are a CTC model's probabilities, and `seen` is its best path in small letters.
     """
-    frequencies, by_length = _lists()
+    frequencies = _frequencies()
     own = _probabilities(frames, [seen])[0] if seen.isalpha() else frames.max(1).prod() / 2
     if own > _SURE and seen in frequencies:
         return seen, 1 - 0.1 * (1 - own)
     edits = 1 + (len(seen) > 3) + (len(seen) > 6)
-    near = [w for n in range(len(seen) - edits, len(seen) + edits + 1) for w in by_length[n]]
+    near = _of_lengths(len(seen) - edits, len(seen) + edits)
     found = process.extract(
         seen, near, scorer=Levenshtein.distance, score_cutoff=edits, limit=_MOST_RIVALS
     )
@@ -63,9 +63,15 @@ def _probabilities(frames: np.ndarray, words: list[str]) -> np.ndarray:
     return paths[every, ends] + paths[every, ends - 1]
 
 
+@lru_cache(maxsize=32)
+def _of_lengths(least: int, most: int) -> list[str]:
+    """The commonest come first, and so win a tie for a place among the rivals."""
+    return [word for word in _frequencies() if least <= len(word) <= most and word.isalpha()]
+
+
 @cache
-def _lists() -> tuple[dict[str, float], dict[int, list[str]]]:
-    """Each word's log-frequency, and the words by their length, the commonest first."""
+def _frequencies() -> dict[str, float]:
+    """As logarithms."""
     shares: dict[str, float] = defaultdict(float)
     english = Path(str(distribution("symspellpy").locate_file(_ENGLISH)))
     for file, share in (TERMS, _SHARE_OF_TERMS), (english, 1 - _SHARE_OF_TERMS):
@@ -73,7 +79,4 @@ def _lists() -> tuple[dict[str, float], dict[int, list[str]]]:
         counts = np.array(fields[1::2], float)
         for word, part in zip(fields[::2], (share * counts / counts.sum()).tolist(), strict=True):
             shares[word] += part
-    by_length = defaultdict(list)
-    for word in filter(str.isalpha, shares):
-        by_length[len(word)].append(word)
-    return {word: math.log(share) for word, share in shares.items()}, by_length
+    return {word: math.log(share) for word, share in shares.items()}

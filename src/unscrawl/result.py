@@ -10,11 +10,14 @@ from unscrawl.formats import latex, writer
 from unscrawl.formats.arrangement import arranged
 from unscrawl.inputs.frame import mapped
 from unscrawl.latex import Formula
+from unscrawl.latex.pages import as_one
 from unscrawl.latex.sat import Token, detokenize
 from unscrawl.latex.words import as_phrases
 
 type Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in the input's own coordinates."""
+type Rows = tuple[tuple[tuple[Token, ...], ...], ...]
+"""The tokens of each piece of each row of a page."""
 
 
 def rounded_box(sides: list[float]) -> Box:
@@ -87,8 +90,8 @@ class Result:
     symbols: tuple[Symbol, ...] = field(repr=False)
     """In reading order."""
     # These two are printed only when `alternatives` or `drafts` is asked for.
-    rivals: tuple[tuple[tuple[Token, ...], float], ...] = field(repr=False)
-    steps: tuple[tuple[Token, ...], ...] = field(repr=False)
+    rivals: tuple[tuple[Rows, float], ...] = field(repr=False)
+    steps: tuple[Rows, ...] = field(repr=False)
     tokens: tuple[Token, ...] = field(default=(), repr=False)
     """What the decoder wrote, if one decoding made the whole answer."""
     lines: tuple[Line, ...] = ()
@@ -163,5 +166,9 @@ class Result:
         return rf"$\displaystyle {latex.write(arranged(self.formula, display=False))}$"
 
 
-def _latex(tokens: tuple[Token, ...]) -> str:
-    return writer("latex")(as_phrases(detokenize(tokens)))
+def _latex(rows: Rows) -> str:
+    match rows:
+        case [[tokens]]:
+            return writer("latex")(as_phrases(detokenize(tokens)))
+        case _:
+            return writer("latex")(as_one(map(detokenize, row) for row in rows))

@@ -102,3 +102,21 @@ def test_calibration_recovers_a_known_distortion():
     raw = rng.uniform(0.01, 0.99, 20_000)
     fitted = Calibration().refitted(raw, rng.random(len(raw)) < Calibration(0.6, 0.5)(raw))
     assert (fitted.slope, fitted.odds) == pytest.approx((0.6, 0.5), abs=0.04)
+
+
+@pytest.mark.parametrize(("pairs", "causal_wins"), [(2, True), (30, False)])
+def test_hybrid_decoding_leaves_a_causal_reading_that_has_lost_step(pairs, causal_wins):
+    text = "x2" * pairs
+    first, shifted, passes = padded(text + "x"), padded("2" + text), []
+    following = {VOCABULARY.symbol_ids[a]: VOCABULARY.symbol_ids[b] for a, b in ("x2", "2x")}
+
+    def step(tokens, causal):
+        """Each causal position goes by the token before it alone."""
+        passes.append(causal)
+        answer = shifted.copy()
+        answer[1 : len(text) + 1, 0] = [following.get(n, 0) for n in tokens[: len(text), 0]]
+        return favouring(answer if causal else first)
+
+    *_, answer = METHODS["hybrid"](Task(step, len(first), VOCABULARY, 4))
+    assert spelt(answer.tokens) == ("2" + text if causal_wins else text + "x")
+    assert sum(passes) < 10

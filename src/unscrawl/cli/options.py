@@ -15,7 +15,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def reading[C: Callable](command: C) -> C:
     """The arguments of `Recognizer.load`."""
     symbols = 'Limit the alphabet: "crohme", or symbols separated by spaces or commas.'
-    decoding = "autoregressive, mask-predict or random. Default: the model's best."
+    decoding = "hybrid, autoregressive, mask-predict or random. Default: the model's best."
     for option in (
         threads,
         click.option("--steps", type=int, help="Decode by diffusion, in at most this many steps."),

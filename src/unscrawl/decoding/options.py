@@ -51,9 +51,8 @@ class Options:
 
     def method(self, default: str) -> str:
         """Asking for a number of steps asks for diffusion."""
-        return self.decoding or (
-            "mask-predict" if self.steps and default == "autoregressive" else default
-        )
+        is_causal = default in ("autoregressive", "hybrid")
+        return self.decoding or ("mask-predict" if self.steps and is_causal else default)
 
     def alphabet(self) -> frozenset[str] | None:
         return self.symbols if isinstance(self.symbols, frozenset) else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from unscrawl.decoding.protocol import Prediction, Step
 from unscrawl.latex.vocabulary import MASK, Vocabulary
 
 _SURE = 0.98
+_MOST_CAUSAL_PASSES = 8
 
 
 class Draft(NamedTuple):
@@ -86,6 +88,17 @@ def autoregressive(task: Task) -> Iterator[Draft]:
         yield draft
 
 
+def hybrid(task: Task) -> Iterator[Draft]:
+    """`autoregressive`, unless it takes many passes.
+
+    It has then lost step with the glyphs, and `mask_predict` gives a better answer sooner.
+    """
+    drafts = autoregressive(task)
+    yield from islice(drafts, 1 + _MOST_CAUSAL_PASSES)
+    if next(drafts, None):
+        yield from mask_predict(task)
+
+
 def _keeping(prediction: Prediction, tokens: np.ndarray) -> Prediction:
     """`prediction`, made certain of `tokens` at its start."""
     kept = Prediction(prediction.symbols.copy(), prediction.modifiers.copy())
@@ -97,6 +110,7 @@ def _keeping(prediction: Prediction, tokens: np.ndarray) -> Prediction:
 
 METHODS: dict[str, Callable[[Task], Iterator[Draft]]] = {
     "autoregressive": autoregressive,
+    "hybrid": hybrid,
     "mask-predict": mask_predict,
     "random": random_remasking,
 }

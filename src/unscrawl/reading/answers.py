@@ -88,8 +88,8 @@ def result_of(decoded: Decoded, manifest: Manifest, alphabet: frozenset[str] | N
         formula,
         round(confidence, 4),
         symbols,
-        tuple(rivals),
-        tuple(steps),
+        tuple((((rival,),), chance) for rival, chance in rivals),
+        tuple(((step,),) for step in steps),
         finished(tokens, spellings, set()),
         unread=tuple(box_round(corners[run].reshape(-1, 2)) for run in unread_words(words)),
     )

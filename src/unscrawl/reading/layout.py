@@ -1,8 +1,9 @@
 """What to decode: which way is up, and the picture as one formula or as the lines found in it."""
 
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from unscrawl.errors import InputError, NoHandwritingError, TooMuchInkError
 from unscrawl.inputs.frame import mapped
 from unscrawl.inputs.sources import Page
 from unscrawl.reading.crops import covered_share, explains_every_mark, glyph_corners
-from unscrawl.reading.pieces import Encode, Layout, Piece
+from unscrawl.reading.pieces import Each, Encode, Layout, Piece
 from unscrawl.reading.segmentation import Segment, Segmentation
 from unscrawl.reading.survey import Survey, surveyed
 from unscrawl.result import box_round
@@ -29,15 +30,15 @@ _FAR_TOO_TALL = 4
 _TRUST_IN_NO_WRITING = 0.1
 
 
-def layout_of(page: Page, encode: Encode, always_survey: bool = False) -> Layout:
-    upright = _Picture(page, encode)
+def layout_of(page: Page, encode: Encode, each: Each, always_survey: bool = False) -> Layout:
+    upright = _Picture(page, encode, each)
     if upright.crop and upright.is_plain:
         return Layout([[upright.surveyed_crop() if always_survey else upright.crop]])
     turns, layouts = upright.survey.likely_turns() if upright.survey else [0], []
     for n in turns:
         try:
             turned, to_source = page.turned(n)
-            layout = (_Picture(turned, encode) if n else upright).layout()
+            layout = (_Picture(turned, encode, each) if n else upright).layout()
             if not n or layout.glyph_count() >= _FEWEST_TO_TELL_BY:
                 layouts.append((n, layout.unturned(n, to_source)))
         except NoHandwritingError:
@@ -56,8 +57,8 @@ def layout_of(page: Page, encode: Encode, always_survey: bool = False) -> Layout
 class _Picture:
     """A page as it stands, first taken for a crop."""
 
-    def __init__(self, page: Page, encode: Encode) -> None:
-        self.page, self.encode = page, encode
+    def __init__(self, page: Page, encode: Encode, each: Each) -> None:
+        self.page, self.encode, self.each = page, encode, each
         self.crop: Piece | None = None
         self.glyph_height: float | None = None
         self.failure: InputError = NoHandwritingError()
@@ -109,16 +110,17 @@ class _Picture:
         return list(map(len, segmentation.rows)) == [1] and 0.75 < zoom < 1.33 and is_level
 
     def _by_lines(self, segmentation: Segmentation) -> tuple[Layout, list[Segment]]:
-        pieces, tilt = {}, round(np.degrees(segmentation.tilt))
+        tilt = round(np.degrees(segmentation.tilt))
         segments = [segment for row in segmentation.rows for segment in row]
-        for segment in (segment for segment in segments if not segment.cut_off):
-            try:
-                with suppress(NoHandwritingError):
-                    writing, to_source = segmentation.cut(segment, self.page)
-                    encoded = self.encode(writing)
-                    pieces[segment.number] = Piece(writing, encoded, to_source, segment.printed)
-            except TooMuchInkError as error:
-                self.failure = error
+        # In turn, since cutting may decode the page more finely, and later cuts then use that.
+        cuts = {s: self._tried(segmentation.cut, s, self.page) for s in segments if not s.cut_off}
+
+        def encoded(segment: Segment) -> tuple[int, Piece | None]:
+            writing, to_source = cuts[segment]
+            found = self._tried(self.encode, writing)
+            return segment.number, found and Piece(writing, found, to_source, segment.printed)
+
+        pieces = {n: piece for n, piece in self.each(encoded, [*filter(cuts.get, cuts)]) if piece}
         main = max(pieces.values(), key=Piece.merit, default=None)
         for segment in (segment for segment in segments if segment.at_edge):
             # The neighbours of a line that was cropped from a page have lost their tops or tails.
@@ -133,6 +135,16 @@ class _Picture:
             unread=[box_round(mapped(segmentation.survey.to_source, cells)) for cells in unread],
         )
         return layout, [segment for segment in segments if segment.number in pieces]
+
+    def _tried(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """None for a line that is blank or too long. The rest of the page is still read."""
+        try:
+            return function(*arguments)
+        except TooMuchInkError as error:
+            self.failure = error
+        except NoHandwritingError:
+            pass
+        return None
 
     def _better(
         self, whole: Layout, by_lines: Layout, read: list[Segment], survey: Survey

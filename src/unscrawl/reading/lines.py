@@ -1,18 +1,17 @@
 """The results for the pieces of a picture, as one result with its lines."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
-from unscrawl.latex import Atom, Formula, normalise
+from unscrawl.latex.pages import as_one, side_by_side
 from unscrawl.latex.rules import lines_of
-from unscrawl.latex.sat import END_MATRIX, NEXT_ROW, STRUCTURE, detokenize, tokenize
-from unscrawl.latex.tree import GAP, MATRIX, stacked
-from unscrawl.latex.words import as_phrases
-from unscrawl.result import Line, Result, Symbol, box_round
+from unscrawl.latex.sat import END_MATRIX, NEXT_ROW, STRUCTURE, Token, tokenize
+from unscrawl.latex.tree import MATRIX
+from unscrawl.result import Line, Result, Rows, Symbol, box_round
 
 _RIVALS = 3
 
@@ -25,39 +24,38 @@ def assembled(rows: list[list[Result]], none_lost: float) -> Result:
     if len(results) == 1 and none_lost == 1:
         return replace(results[0], lines=lines)
 
-    def whole(formulas: Sequence[Formula]) -> Formula:
-        each = iter(formulas)
-        beside = (_side_by_side(list(islice(each, len(row)))) for row in rows)
-        return normalise(stacked([line for formula in beside for line in lines_of(formula)]))
+    def in_rows(pieces: Iterable[tuple[Token, ...]]) -> Rows:
+        each = iter(pieces)
+        return tuple(tuple(islice(each, len(row))) for row in rows)
 
-    formulas = [result.formula for result in results]
-    odds = [(c / max(r.confidence, 1e-4), n, t) for n, r in enumerate(results) for t, c in r.rivals]
-    rivals = [
-        (whole([*formulas[:n], detokenize(tokens), *formulas[n + 1 :]]), confidence * share)
-        for share, n, tokens in sorted(odds, reverse=True)[:_RIVALS]
+    tokens = [tuple(tokenize(result.formula)) for result in results]
+    odds = [
+        (chance / max(result.confidence, 1e-4), n, rival)
+        for n, result in enumerate(results)
+        for ((rival,),), chance in result.rivals
     ]
-    steps = [
-        whole([detokenize(result.steps[min(n, len(result.steps) - 1)]) for result in results])
+    rivals = (
+        (in_rows([*tokens[:n], rival, *tokens[n + 1 :]]), round(confidence * share, 4))
+        for share, n, rival in sorted(odds, reverse=True)[:_RIVALS]
+    )
+    steps = (
+        in_rows(result.steps[min(n, len(result.steps) - 1)][0][0] for result in results)
         for n in range(max(len(result.steps) for result in results))
-    ]
+    )
     return Result(
-        as_phrases(whole(formulas)),
+        as_one([result.formula for result in row] for row in rows),
         confidence,
         tuple(symbol for result in results for symbol in result.symbols),
-        tuple((tuple(tokenize(formula)), round(chance, 4)) for formula, chance in rivals),
-        tuple(tuple(tokenize(formula)) for formula in steps),
+        tuple(rivals),
+        tuple(steps),
         lines=lines,
         printed=sum(bool(result.printed) for result in results) > len(results) / 2,
     )
 
 
-def _side_by_side(formulas: list[Formula]) -> Formula:
-    return tuple(atom for formula in formulas for atom in (Atom(GAP), *formula))[1:]
-
-
 def _lines(row: list[Result]) -> list[Line]:
     """One piece may hold several lines, which then share its doubt as their symbols do."""
-    formulas = lines_of(_side_by_side([result.formula for result in row]))
+    formulas = lines_of(side_by_side([result.formula for result in row]))
     groups = _by_line(row[0]) if len(formulas) > 1 else [[s for r in row for s in r.symbols]]
     confidence = math.prod(result.confidence for result in row)
     doubts = [sum(1e-3 - math.log(symbol.confidence) for symbol in group) for group in groups]

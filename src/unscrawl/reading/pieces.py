@@ -1,8 +1,8 @@
 """What a picture is read as: rows of pieces, each of which was encoded at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from unscrawl.result import Box, mapped_box
 _GLYPHS_A_DOUBT = 2.0
 
 type Encode = Callable[[Writing], Encoded]
+type Each = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
+"""Like `map`, but perhaps in several threads."""
 
 
 class Piece(NamedTuple):

@@ -22,7 +22,7 @@ _NEAR = 0.85
 """In glyph heights: how much round a line is cut out with it."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Segment:
     """One line of a survey."""
 

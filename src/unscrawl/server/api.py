@@ -73,7 +73,7 @@ async def read(
     request: Request,
     symbols: Annotated[str | None, Query(description="`crohme`, or a list of symbols.")] = None,
     decoding: Annotated[
-        str | None, Query(description="autoregressive, mask-predict or random.")
+        str | None, Query(description="hybrid, autoregressive, mask-predict or random.")
     ] = None,
     steps: Annotated[int | None, Query(description="The most steps of diffusion.")] = None,
     region: Annotated[str | None, Query(description="left,top,right,bottom")] = None,

@@ -111,7 +111,10 @@ class Recipe:
             diffusion = not causal
         else:
             causal, diffusion = bool(self.objective.autoregressive), bool(self.objective.diffusion)
-        return ["autoregressive"] * causal + ["mask-predict", "random"] * diffusion
+        return ["hybrid" if diffusion else "autoregressive"] * causal + [
+            "mask-predict",
+            "random",
+        ] * diffusion
 
     def progress(self, step: int, seconds: float) -> float:
         """From 0 to 1, by whichever budget is running out faster."""
