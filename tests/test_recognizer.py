@@ -21,7 +21,7 @@ EXAMPLES = {
 }
 
 
-@pytest.mark.parametrize("decoding", ["autoregressive", "mask-predict", "random"])
+@pytest.mark.parametrize("decoding", ["hybrid", "autoregressive", "mask-predict", "random"])
 def test_the_examples(examples, decoding):
     assert {
         name: unscrawl.read(examples / name, decoding=decoding).latex for name in EXAMPLES

@@ -46,7 +46,7 @@ class Recognizer:
             model: A model folder. By default, the bundled model.
             symbols: The only symbols to answer with: "crohme", a string of symbols separated by
                 spaces or commas, or an iterable of them. By default, all that the model has.
-            decoding: "hybrid", "autoregressive", "mask-predict" or "random". By default, the model's own.
+            decoding: "hybrid", "autoregressive", "mask-predict", "random", or the model's own.
             steps: The most steps of diffusion, by default 10. Alone, it selects "mask-predict".
             threads: How many cores to use. By default, all.
             providers: ONNX Runtime's execution providers, in order of preference.
@@ -245,7 +245,7 @@ def read(
     Args:
         source: A path, bytes, binary file, PIL image, array or `Ink`.
         symbols: The only symbols to answer with, such as "crohme" or "0 1 x + =".
-        decoding: "hybrid", "autoregressive", "mask-predict" or "random". By default, the model's own.
+        decoding: "hybrid", "autoregressive", "mask-predict", "random", or the model's own.
         steps: The most steps of diffusion, by default 10. Alone, it selects "mask-predict".
 
     Raises:

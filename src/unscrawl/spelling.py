@@ -19,6 +19,8 @@ from unscrawl.sessions import open_session
 
 _MODEL = "models/PP-OCRv6_rec_small.onnx"
 _HEIGHT, _WIDEST, _MARGIN = 48, 2400, 8
+_SQUEEZE = 0.85
+"""Handwriting is broader than the print that it learnt on, and reads as well a little narrower."""
 _WORD = re.compile(r"\b(?:[A-Za-z]{2,}|(?=\w*[A-Za-z]{3})[A-Za-z0-9]+)\b")
 """In a long word, a digit is likely a misread letter."""
 _MOST_FOREIGN = 1.0
@@ -56,7 +58,7 @@ class _Speller:
 
     def __call__(self, ink: np.ndarray) -> list[Letter]:
         height, width = ink.shape
-        scaled_width = min(max(round(width * _HEIGHT / height), 8), _WIDEST)
+        scaled_width = min(max(round(_SQUEEZE * width * _HEIGHT / height), 8), _WIDEST)
         line = np.pad(resized(ink, scaled_width, _HEIGHT), ((0, 0), (_MARGIN, _MARGIN)))
         pixels = np.tile(1 - line / np.float32(127.5), (1, 3, 1, 1))
         # Other scripts keep their share, so that a word in one is read with no confidence.

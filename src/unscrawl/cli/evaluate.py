@@ -73,7 +73,7 @@ def evaluate(
         scored, speed = _read(samples, recognizer, recognizer.decoding)
         figures = {"tokens": "normalised", "decoding": recognizer.decoding} | summary(scored)
         figures["images_per_second"] = speed
-        if reading["decoding"] is None and recognizer.decoding == "autoregressive":
+        if reading["decoding"] is None and recognizer.decoding in ("autoregressive", "hybrid"):
             alone, speed = _read(samples, recognizer, "mask-predict")
             figures["diffusion_alone"] = scores(alone) | {"images_per_second": speed}
     for name, problem in figures["problems"].items():
