@@ -13,8 +13,9 @@ NEEDED = re.compile(
     r"""unscrawl-[^/]+\.dist-info/.+ | unscrawl/(
         .+\.py | py\.typed
         | (page_)?model/(\w+\.onnx | weights\.safetensors | manifest\.json | [A-Z_]+\.md)
-        | rendering/fonts/(STIXTwoMath-Regular\.ttf | OFL\.txt)
+        | rendering/fonts/(STIXTwoMath-Regular\.otf | OFL\.txt)
         | server/page/.+\.(html | css | js | svg)
+        | terms\.txt
     )""",
     re.VERBOSE,
 )

@@ -156,3 +156,9 @@ def test_a_doodle_is_not_turned_into_a_letter(recognizer):
             result = recognizer.read(255 - np.pad(drawing(300, 220, rng), 30))
             confident += result.confidence > 0.3
     assert not confident
+
+
+def test_the_readme_shows_what_its_page_gives(recognizer, examples):
+    paragraphs = recognizer.read(examples / "page.jpg").to("markdown").split("\n\n")
+    shown = " | " + "<br><br>".join(f"`{paragraph}`" for paragraph in paragraphs) + " |"
+    assert shown in (examples.parent / "README.md").read_text()

@@ -3,7 +3,7 @@
 import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
-from importlib.metadata import distribution
+from pathlib import Path
 from typing import NamedTuple
 
 import cv2
@@ -57,7 +57,7 @@ class Box:
 
 
 def font_file() -> str:
-    return str(distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf"))
+    return str(Path(__file__).with_name("fonts") / "STIXTwoMath-Regular.otf")
 
 
 @lru_cache(maxsize=64)

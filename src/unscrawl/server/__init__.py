@@ -33,8 +33,8 @@ def create_app(recognizer: Recognizer, access: Access) -> FastAPI:
     for endpoints in (pictures, pdf, app_tokens):
         app.include_router(endpoints.router, prefix="/v3", tags=["Mathpix"])
     # Phones seldom have a font that can stretch roots and brackets.
-    app.get("/math.ttf", include_in_schema=False)(
-        lambda: FileResponse(font_file(), media_type="font/ttf")
+    app.get("/math.otf", include_in_schema=False)(
+        lambda: FileResponse(font_file(), media_type="font/otf")
     )
     # Unlike a mount, this leaves an endpoint to say that it takes another method.
     app.router.default = PageFiles()
