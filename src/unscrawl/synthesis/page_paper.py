@@ -32,7 +32,8 @@ def drawing(width: int, height: int, rng: Rng) -> np.ndarray:
                 points = np.array([points[0], points[1], head[0], points[1], head[1]])
             case 5:  # Hatching, on a line or inside a shape.
                 points[1, 1] = points[0, 1] + rng.normal(0, 3)
-                feet = np.linspace(*points[:2], int(np.ptp(points[:2, 0]) / rng.uniform(4, 9)) + 2)
+                count = int(np.ptp(points[:2, 0]) / rng.uniform(4, 9)) + 2
+                feet = np.linspace(points[0], points[1], count)
                 stroke = np.array([rng.normal(0, 0.8), -1]) * rng.uniform(5, 22)
                 hatches = np.stack([feet, feet + stroke + rng.normal(0, 1, feet.shape)], 1)
                 cv2.polylines(canvas, list(hatches.astype(np.int32)), False, 255, pen, cv2.LINE_AA)

@@ -51,8 +51,8 @@ def patch(lines: Sequence[PageLine], rng: Rng) -> Patch:
     ink = np.maximum(sheet.ink / np.float32(255), ruling(_SHEET, glyph_height, rng))
     if rng.random() < 0.2:  # The other side shows through.
         back = np.roll(sheet.ink, rng.integers(_SHEET), 0)[:, ::-1] / np.float32(255)
-        back = cv2.GaussianBlur(back, (0, 0), rng.uniform(0.4, 1.1))
-        ink = np.maximum(ink, back * rng.uniform(0.05, 0.42))
+        blurred = cv2.GaussianBlur(back, (0, 0), rng.uniform(0.4, 1.1))
+        ink = np.maximum(ink, blurred * rng.uniform(0.05, 0.42))
 
     tilt = rng.normal(0, 2) if rng.random() < 0.75 else rng.uniform(-22, 22)
     warp = np.array(cv2.getRotationMatrix2D((_SHEET / 2, _SHEET / 2), tilt, 1), np.float64)
@@ -112,7 +112,7 @@ class _Sheet:
 
     def _line(self, typeset: bool) -> PageLine:
         """If `typeset`, a low line of print, unless none turns up."""
-        for number in self.rng.integers(len(self.lines), size=60 if typeset else 1):
+        for number in self.rng.integers(len(self.lines), size=60 if typeset else 1).tolist():
             if (line := self.lines[number]).printed and len(line.ink) < 2.2 * UNIT:
                 break
         return line

@@ -48,7 +48,7 @@ class Batch(NamedTuple):
         return batch._replace(pixels=batch.pixels / 255, owner=batch.owner.long())
 
 
-def mapped[T: tuple](batch: T, change: Callable[[Any], Any]) -> T:
+def mapped(batch: Any, change: Callable[[Any], Any]) -> Any:
     """A named tuple with each of its arrays or tensors changed."""
     return type(batch)(*(field if isinstance(field, int) else change(field) for field in batch))
 
