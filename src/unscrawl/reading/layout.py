@@ -118,7 +118,11 @@ class _Picture:
         def encoded(segment: Segment) -> tuple[int, Piece | None]:
             writing, to_source = cuts[segment]
             found = self._tried(self.encode, writing)
-            return segment.number, found and Piece(writing, found, to_source, segment.printed)
+            to_line = np.linalg.inv(to_source) @ segmentation.survey.to_source
+            cells = mapped(to_line, segment.cells)
+            return segment.number, found and Piece(
+                writing, found, to_source, segment.printed, cells
+            )
 
         pieces = {n: piece for n, piece in self.each(encoded, [*filter(cuts.get, cuts)]) if piece}
         main = max(pieces.values(), key=Piece.merit, default=None)
@@ -158,6 +162,8 @@ class _Picture:
             share = covered_share(crop, cells := mapped(survey.to_source, segment.cells))
             if share < _MISSED:
                 whole.unread.append(box_round(cells))
+            else:
+                whole.rows[0][0] = crop = crop._replace(cells=np.vstack([crop.cells, cells]))
             is_whole &= not _MISSED <= share <= _COVERED
         # Against lines that leave no doubt, it needs no favour.
         favour = is_whole * min(_FOR_A_CROP, 3 * (by_lines.glyph_count() - by_lines.merit()))

@@ -25,6 +25,8 @@ class Piece(NamedTuple):
     to_source: np.ndarray = np.eye(3)
     """From the coordinates that the frame of `writing` starts from."""
     printed: bool | None = None
+    cells: np.ndarray = np.empty((0, 2))
+    """Where the page network saw its writing, in those coordinates."""
 
     def merit(self) -> float:
         """How much it reads, less how much it doubts. No option or pin changes this."""

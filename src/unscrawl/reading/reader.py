@@ -18,11 +18,13 @@ from unscrawl.model_folder import Manifest
 from unscrawl.reading.answers import Decoded, result_of
 from unscrawl.reading.layout import layout_of
 from unscrawl.reading.lines import assembled
+from unscrawl.reading.omissions import omissions
 from unscrawl.reading.pieces import Piece
 from unscrawl.reading.scales import encoded_at_best_scale
 from unscrawl.result import Result, box_round, mapped_box
 
 _POSITIONS_A_PIECE = 10_000
+_TRUST_IN_A_PART = 0.5
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,9 @@ class Reader:
                 result = result_of(decoded, self.manifest, options.alphabet())
             except NoHandwritingError:
                 return float(self.manifest.formula_calibration(decoded.probability))
+            if lost := omissions(piece, result):
+                confidence = round(_TRUST_IN_A_PART * result.confidence, 4)
+                result = replace(result, confidence=confidence, unread=(*result.unread, *lost))
             # A pen's strokes are not print, however neat they look.
             return _placed(result, piece._replace(printed=False) if page.penned else piece, start)
 
