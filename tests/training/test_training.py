@@ -54,7 +54,7 @@ def test_a_killed_run_resumes_learns_and_ends_in_a_model(run, tiny_recipe, label
     assert Checkpoint.load(output / CHECKPOINT).progress.step == 90
     losses = curve(output, "train/loss")
     assert losses[90] < 0.7 * losses[step + 1]
-    assert 90 in curve(output, "validation/autoregressive/cer")
+    assert 90 in curve(output, "validation/hybrid/cer")
     answer = run("read", labelled / "0.png", "--model", done.stdout.strip(), "--json")
     assert json.loads(answer.stdout)["symbols"]
 
