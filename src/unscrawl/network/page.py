@@ -7,10 +7,12 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from unscrawl.network.cells import convolution, stage
-from unscrawl.page_maps import GLYPH_HEIGHT
+from unscrawl.page_maps import GLYPH_HEIGHT, PageMaps
 
 _CHANNELS = (16, 32, 64, 96, 128)
 """At strides 2 to 32."""
+_BLOCKS = (1, 1, 2, 2)
+"""At strides 4 to 32."""
 
 
 class PageLogits(NamedTuple):
@@ -31,7 +33,9 @@ class PageNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.stem = stage(1, _CHANNELS[0], 0, 5)
-        self.down = nn.ModuleList(stage(*pair, 1) for pair in pairwise(_CHANNELS))
+        self.down = nn.ModuleList(
+            stage(*pair, blocks) for pair, blocks in zip(pairwise(_CHANNELS), _BLOCKS, strict=True)
+        )
         rising = list(pairwise(_CHANNELS[:0:-1]))
         self.narrow = nn.ModuleList(convolution(coarse, fine, 1) for coarse, fine in rising)
         self.up = nn.ModuleList(convolution(fine, fine) for _, fine in rising)
@@ -51,6 +55,8 @@ class PageNetwork(nn.Module):
 
 class PageGraph(nn.Module):
     """From one picture's contrast (height, width) to the fields of `PageMaps`."""
+
+    outputs = PageMaps._fields
 
     def __init__(self, network: PageNetwork) -> None:
         super().__init__()
