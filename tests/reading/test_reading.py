@@ -62,7 +62,6 @@ def test_ink_that_reads_as_nothing_lowers_the_confidence(picture):
     assert unsure.confidence < 0.5 * sure.confidence
 
 
-@pytest.mark.xfail(strict=True, reason="the bundled model misses the middle bar")
 def test_stacked_fraction_bars_are_not_taken_for_rules(recognizer, picture):
     latex = r"\frac{\frac{a+b+2+3}{a-b-4-2}}{\frac{2+3+4+a}{b+4+2+3}}"
     assert recognizer.read(picture(latex)).latex == latex
