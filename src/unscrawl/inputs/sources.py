@@ -70,7 +70,7 @@ class Page:
                 grey = np.ascontiguousarray(np.rot90(grey, -1))
             return _Picture(grey, Frame(scale, shift), left)
 
-        region = None if self.region is None else np.sort(self.region @ back[:2, :2], 0)
+        region = None if self.region is None else np.sort(self.region.dot(back[:2, :2]), 0)
         return replace(self, decode=decode, region=region), back
 
     @cached_property

@@ -56,7 +56,8 @@ def _joined(owners: np.ndarray, axis: np.ndarray, unit: float) -> np.ndarray:
 
     starts = level(columns < left[groups] + 2 * unit)
     ends = level(columns > right[groups] - 2 * unit)
-    gap, step = (left - right[:, None]) / unit, np.abs(starts - ends[:, None]) / unit
+    rise: np.ndarray = starts - ends[:, None]
+    gap, step = (left - right[:, None]) / unit, abs(rise) / unit
     goes_on = (gap > -_OVERLAP) & (gap < WIDEST_GAP) & (step < _STEP) & (left > left[:, None])
     pairs = np.argwhere(goes_on).tolist()
 

@@ -49,7 +49,8 @@ def cut_apart(
 def _piece(ink: np.ndarray, mask: np.ndarray) -> tuple[Glyph, Box] | None:
     left, top, width, height = cv2.boundingRect((mask & (ink > 0)).view(np.uint8))
     window = np.s_[top : top + height, left : left + width]
-    own = np.pad(ink[window] * mask[window], 2)
+    inside: np.ndarray = ink[window] * mask[window]
+    own = np.pad(inside, 2)
     if own.max() < 30:
         return None
     # Like a stroke's, its box runs through the middle of the pen's line.

@@ -111,7 +111,10 @@ class _Runs:
         low, high = boxes[:, :2], boxes[:, 2:]
         for extra in range(1, min(_LONGEST_RUN, len(real))):
             start, end = boxes[extra:, :2], boxes[extra:, 2:]
-            gap = np.maximum(start - high[:-1], low[:-1] - end).max(1)
+            # Named, since mypy takes over a minute on numpy's overloads when these are nested.
+            after: np.ndarray = start - high[:-1]
+            before: np.ndarray = low[:-1] - end
+            gap = np.maximum(after, before).max(1)
             low, high = np.minimum(low[:-1], start), np.maximum(high[:-1], end)
             self.sizes.append(high - low)
             self.gaps.append(np.maximum(self.gaps[-1][:-1], gap))
