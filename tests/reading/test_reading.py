@@ -1,13 +1,17 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PIL import Image
 
 from unscrawl.decoding.options import Options
 from unscrawl.decoding.protocol import Encoding, Prediction
+from unscrawl.inputs.frame import Frame
 from unscrawl.inputs.sources import only_page
+from unscrawl.inputs.writing import Preprocessing, Writing
 from unscrawl.model_folder import BUNDLED, ModelFolder
 from unscrawl.reading.reader import Reader
-from unscrawl.reading.scales import Encoded
+from unscrawl.reading.scales import Encoded, encoded_at_best_scale
 from unscrawl.runtime import OnnxRuntime
 
 
@@ -65,3 +69,21 @@ def test_ink_that_reads_as_nothing_lowers_the_confidence(picture):
 def test_stacked_fraction_bars_are_not_taken_for_rules(recognizer, picture):
     latex = r"\frac{\frac{a+b+2+3}{a-b-4-2}}{\frac{2+3+4+a}{b+4+2+3}}"
     assert recognizer.read(picture(latex)).latex == latex
+
+
+@pytest.mark.parametrize(
+    ("measured", "glyph_height", "encodings"), [(False, 22, 2), (True, 22, 1), (True, 14, 2)]
+)
+def test_a_measured_line_is_encoded_again_only_if_its_boxes_are_off(
+    measured, glyph_height, encodings
+):
+    seen, doubt = [], np.log(np.full((3, 2), 0.5))
+
+    def encode(pixels):
+        seen.append(pixels)
+        boxes = np.tile([0.0, 0, 12, glyph_height], (3, 1))
+        return Encoding(lambda *_: Prediction(doubt, doubt), 3, np.arange(3.0), boxes, np.zeros(3))
+
+    writing = Writing(np.full((22, 60), 255, np.uint8), 22, Frame.of())
+    encoded_at_best_scale(writing, measured, SimpleNamespace(encode=encode), Preprocessing())
+    assert len(seen) == encodings

@@ -1,5 +1,7 @@
 """A picture taken for a close crop of one formula, and the checks that it is one."""
 
+from statistics import median
+
 import cv2
 import numpy as np
 
@@ -25,7 +27,8 @@ def covered_share(crop: Piece, points: np.ndarray) -> float:
 def explains_every_mark(crop: Piece, page: Page) -> bool:
     """Whether the picture is bare outside the boxes of the glyphs that were found."""
     grey, frame, _ = page.overview
-    paper = np.median(grey[:: len(grey) // 32 + 1, :: grey.shape[1] // 32 + 1])
+    # numpy's median imports its masked arrays, which would slow a command's start.
+    paper = median(grey[:: len(grey) // 32 + 1, :: grey.shape[1] // 32 + 1].ravel().tolist())
     marks = cv2.absdiff(grey, np.full(4, paper)) > _MARK_CONTRAST
     total = np.count_nonzero(marks)
     corners = np.sort(frame.apply(glyph_corners(crop)), 1).clip(0).astype(int)

@@ -66,7 +66,7 @@ class _Picture:
             writing = page.writing()
             self.glyph_height = writing.glyph_height / writing.frame.zoom
             if len(writing.ink) < _TALLEST_CROP * writing.glyph_height:
-                self.crop = Piece(writing, encode(writing))
+                self.crop = Piece(writing, encode(writing, False))
         except (NoHandwritingError, TooMuchInkError) as error:
             self.failure = error
         self.is_bare = bool(self.crop and explains_every_mark(self.crop, page))
@@ -117,7 +117,7 @@ class _Picture:
 
         def encoded(segment: Segment) -> tuple[int, Piece | None]:
             writing, to_source = cuts[segment]
-            found = self._tried(self.encode, writing)
+            found = self._tried(self.encode, writing, True)
             to_line = np.linalg.inv(to_source) @ segmentation.survey.to_source
             cells = mapped(to_line, segment.cells)
             return segment.number, found and Piece(

@@ -12,7 +12,7 @@ from unscrawl.result import Box, mapped_box
 
 _GLYPHS_A_DOUBT = 2.0
 
-type Encode = Callable[[Writing], Encoded]
+type Encode = Callable[[Writing, bool], Encoded]
 type Each = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
 """Like `map`, but perhaps in several threads."""
 

@@ -12,7 +12,7 @@ from unscrawl.inputs.writing import Preprocessing, Writing, upright_height
 from unscrawl.latex.vocabulary import MASK
 
 _DOUBTFUL = 0.5
-_LEAST_CHANGE = 1.15
+_LEAST_CHANGE, _FAR_OFF = 1.15, 1.2
 
 
 @dataclass(frozen=True)
@@ -64,9 +64,12 @@ def _mean(first: Prediction, second: Prediction) -> Prediction:
 
 
 def encoded_at_best_scale(
-    writing: Writing, runtime: Runtime, preprocessing: Preprocessing
+    writing: Writing, measured: bool, runtime: Runtime, preprocessing: Preprocessing
 ) -> Encoded:
-    """If the first scale leaves much doubt, another is tried too."""
+    """If the first scale leaves much doubt, another is tried too.
+
+    A scale that the page network `measured` is seldom the cause, so there the boxes must say so.
+    """
 
     def encoded(zoom: float) -> Encoded:
         pixels, frame = writing.scaled(preprocessing, zoom)
@@ -81,6 +84,8 @@ def encoded_at_best_scale(
     # Touching or broken glyphs mislead the guess from blots of ink. The boxes tell better.
     height = first.glyph_height() or preprocessing.glyph_height
     zoom = min(max(preprocessing.glyph_height / height, 0.4), 2.5)
+    if measured and 1 / _FAR_OFF < zoom < _FAR_OFF:
+        return first
     zoom = zoom if zoom < 1 / _LEAST_CHANGE else max(zoom, _LEAST_CHANGE)
     try:
         return first.with_second_opinion(encoded(zoom))

@@ -11,7 +11,6 @@ from unscrawl.latex.sat import END_MATRIX, NEXT_CELL, NEXT_ROW, STRUCTURE, Token
 from unscrawl.latex.symbols import CLOSING, OPENING
 from unscrawl.latex.tree import EMPTY, GAP, MATRIX
 from unscrawl.latex.words import PUNCTUATION, WORD, word
-from unscrawl.spelling import spell
 
 _BREAKS = {MATRIX, NEXT_CELL, NEXT_ROW, END_MATRIX}
 _MARGIN = 0.12
@@ -52,6 +51,8 @@ def read_words(
     """
     words: dict[int, tuple[str, float]] = {}
     for run in _runs(tokens, boxes):
+        from unscrawl.spelling import spell  # Its imports would slow the start of every command.
+
         low, high = boxes[run, :2].min(0), boxes[run, 2:].max(0)
         margin = (2, _MARGIN * (high - low)[1] + 2)
         (left, top), (right, bottom) = np.array([low - margin, high + margin + 1], int).clip(0)
