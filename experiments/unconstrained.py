@@ -25,7 +25,7 @@ class Picture:
         self.sample, self.vocabulary, self.encoded = sample, manifest.vocabulary, None
         with suppress(InputError):
             writing = only_page(sample.content).writing()
-            self.encoded = encoded_at_best_scale(writing, runtime, manifest.preprocessing)
+            self.encoded = encoded_at_best_scale(writing, False, runtime, manifest.preprocessing)
 
     def scored(self, tokens):
         latex = " ".join(spelt_out(self.vocabulary.decode(tokens))[0])
