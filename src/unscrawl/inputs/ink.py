@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from statistics import median
 from typing import Any
 
 import cv2
@@ -11,6 +10,7 @@ import numpy as np
 from unscrawl.errors import InputError, LimitError, NoHandwritingError, TooMuchInkError
 from unscrawl.inputs.frame import Frame
 from unscrawl.inputs.limits import MAX_INK_BYTES, MAX_JSON_VALUES, MAX_POINTS, MAX_STROKES
+from unscrawl.inputs.writing import upright_height
 
 _STROKE_HEIGHT = 30
 _LONGEST_SIDE = 4000
@@ -86,13 +86,9 @@ def check_json(data: bytes) -> None:
 
 
 def typical_height(strokes: Sequence[np.ndarray]) -> float:
-    """The median height of the strokes that are neither bars nor dots."""
+    """Of the upright strokes or, if there are none, the length of the longest."""
     sizes = np.array([np.ptp(stroke, axis=0) for stroke in strokes])
-    longest = sizes.max(1)
-    upright = (sizes[:, 1] > 0.3 * sizes[:, 0]) & (
-        longest > 0.2 * np.sort(longest)[3 * len(longest) // 4]
-    )
-    return max(float(median(sizes[upright, 1]) if upright.any() else longest.max()), 1e-9)
+    return max(upright_height(sizes) or float(sizes.max()), 1e-9)
 
 
 def polylines(points: np.ndarray, ends: Sequence[int] | np.ndarray) -> list[np.ndarray]:

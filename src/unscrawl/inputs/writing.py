@@ -114,8 +114,9 @@ def upright_height(sizes: np.ndarray, fewest: int = 1) -> float | None:
     """Of symbols' (width, height), the median height of those that are neither bars nor dots."""
     width, height = sizes.T
     width, height = width[height > 0.3 * width], height[height > 0.3 * width]
-    if len(height):  # The brackets of a matrix say nothing of its entries.
-        height = height[(height < 3 * width) | (height < 2.2 * median_low(height.tolist()))]
+    if len(height):  # The brackets of a matrix say nothing of its entries. Dots are no entries.
+        entries = height[height > 0.12 * np.sort(height)[3 * len(height) // 4]]
+        height = height[(height < 3 * width) | (height < 2.2 * median_low(entries.tolist()))]
     height = height[height > 0.12 * height.max(initial=0)]
     return median(height.tolist()) if len(height) >= fewest else None
 
