@@ -15,7 +15,7 @@ NEEDED = re.compile(
         | (page_)?model/(\w+\.onnx | weights\.safetensors | manifest\.json | [A-Z_]+\.md)
         | rendering/fonts/(STIXTwoMath-Regular\.otf | OFL\.txt)
         | server/page/.+\.(html | css | js | svg)
-        | terms\.txt
+        | terms\.txt | decoding/ngrams\.npz
     )""",
     re.VERBOSE,
 )

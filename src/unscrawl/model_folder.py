@@ -41,6 +41,8 @@ class Manifest:
     history: tuple[Stage, ...] = ()
     sha256: dict[str, str] = field(default_factory=dict)
     format: int = FORMAT
+    ngram_weight: float = 0.0
+    """That of the bundled n-grams, against the model's own log-probability of a doubtful symbol."""
 
 
 @dataclass(frozen=True)

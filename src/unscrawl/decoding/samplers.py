@@ -24,6 +24,11 @@ class Draft(NamedTuple):
     """(length,): the positions whose symbols the next step decides again."""
 
 
+def symbol_probabilities(drafts: list[Draft]) -> np.ndarray:
+    """(length, symbols). The last step alone would be too sure, having been shown its answer."""
+    return (np.exp(drafts[0].prediction.symbols) + np.exp(drafts[-1].prediction.symbols)) / 2
+
+
 @dataclass(frozen=True)
 class Task:
     """One picture to decode."""

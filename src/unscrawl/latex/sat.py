@@ -6,9 +6,10 @@ from itertools import count
 from typing import NamedTuple
 
 from unscrawl.latex.normaliser import normalise
-from unscrawl.latex.rules import without_stray_rules
+from unscrawl.latex.rules import HLINE, VLINE, without_stray_rules
 from unscrawl.latex.symbols import ARGUMENTS
 from unscrawl.latex.tree import EMPTY, GAP, MATRIX, Atom, Formula
+from unscrawl.latex.words import is_word
 
 NEXT_CELL, NEXT_ROW, END_MATRIX = "&", "\\\\", r"\end{matrix}"
 STRUCTURE = (EMPTY, MATRIX, NEXT_CELL, NEXT_ROW, END_MATRIX, r"\overset", r"\underset")
@@ -27,6 +28,13 @@ def split_modifier(modifier: str) -> tuple[str, int]:
     """The opener, and how many groups close."""
     opener = modifier.rstrip("}")
     return opener, len(modifier) - len(opener)
+
+
+def interchangeable(other: str, symbol: str) -> bool:
+    """Whether `other` can take the place of `symbol` and leave the formula's structure alone."""
+    if other in (symbol, "") or {symbol, other} & {r"\sqrt", HLINE, VLINE, *STRUCTURE}:
+        return False
+    return not (is_word(symbol) or is_word(other)) and ARGUMENTS.get(other) == ARGUMENTS.get(symbol)
 
 
 def tokenize(formula: Formula) -> list[Token]:

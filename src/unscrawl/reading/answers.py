@@ -6,14 +6,13 @@ from itertools import repeat
 import numpy as np
 
 from unscrawl.decoding.protocol import Encoding
-from unscrawl.decoding.samplers import Draft
+from unscrawl.decoding.samplers import Draft, symbol_probabilities
 from unscrawl.errors import NoHandwritingError
 from unscrawl.inputs.frame import Frame
 from unscrawl.inputs.writing import Writing
-from unscrawl.latex.rules import HLINE, VLINE
-from unscrawl.latex.sat import STRUCTURE, Token, detokenize, split_modifier
-from unscrawl.latex.symbols import ARGUMENTS, FUNCTIONS
-from unscrawl.latex.words import WORD, as_phrases, is_word
+from unscrawl.latex.sat import STRUCTURE, Token, detokenize, interchangeable, split_modifier
+from unscrawl.latex.symbols import FUNCTIONS
+from unscrawl.latex.words import WORD, as_phrases
 from unscrawl.model_folder import Manifest
 from unscrawl.reading.words import finished, read_words, unread_words, wide_gaps, with_whole_words
 from unscrawl.result import Alternative, Result, Symbol, box_round, rounded_box
@@ -30,12 +29,6 @@ class Decoded:
     frame: Frame
     drafts: list[Draft]
     writing: Writing
-
-    @property
-    def symbol_probabilities(self) -> np.ndarray:
-        """The last step alone would be too sure, having been shown its own answer."""
-        first, last = self.drafts[0].prediction, self.drafts[-1].prediction
-        return (np.exp(first.symbols) + np.exp(last.symbols)) / 2
 
     @property
     def probability(self) -> float:
@@ -104,14 +97,14 @@ def _symbols(
 ) -> tuple[Symbol, ...]:
     """`corners` is (tokens, 2, 2), and `certainty` the chance that all but its name is right."""
     names, at = manifest.vocabulary.symbols, np.arange(len(tokens))
-    probabilities = decoded.symbol_probabilities[at]
+    probabilities = symbol_probabilities(decoded.drafts)[at]
     raw = probabilities[at, decoded.drafts[-1].tokens[at, 0]]
     confidences = manifest.symbol_calibration(raw * certainty)
     boxes = list(map(rounded_box, corners.reshape(-1, 4).tolist()))
 
     others: dict[int, list[Alternative]] = {}
     for position, number in np.argwhere(probabilities > _WORTH_OFFERING).tolist():
-        if _interchangeable(names[number], tokens[position].symbol):
+        if interchangeable(names[number], tokens[position].symbol):
             share = probabilities[position, number] / max(1 - raw[position], _WORTH_OFFERING)
             chance = round(float(share * (1 - confidences[position])), 4)
             others.setdefault(position, []).append(Alternative(names[number], chance))
@@ -131,18 +124,10 @@ def _symbols(
 def _shown(tokens: tuple[Token, ...], masked: np.ndarray | None) -> tuple[Token, ...]:
     return tuple(
         Token(_MASKED, token.modifier)
-        if token.symbol == WORD or (hidden and _interchangeable(_MASKED, token.symbol))
+        if token.symbol == WORD or (hidden and interchangeable(_MASKED, token.symbol))
         else token
         for token, hidden in zip(tokens, repeat(False) if masked is None else masked, strict=False)
     )
-
-
-def _interchangeable(other: str, symbol: str) -> bool:
-    """Whether `other` can take the place of `symbol` and leave the formula's structure alone."""
-    fixed = other in (symbol, "") or {symbol, other} & {r"\sqrt", HLINE, VLINE, *STRUCTURE}
-    return not (fixed or is_word(symbol) or is_word(other)) and ARGUMENTS.get(
-        other
-    ) == ARGUMENTS.get(symbol)
 
 
 def _spelt(tokens: tuple[Token, ...], alphabet: frozenset[str] | None) -> tuple[Token, ...]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from unscrawl.decoding.options import STEPS, Options, filtered
 from unscrawl.decoding.protocol import Runtime
+from unscrawl.decoding.rescoring import rescored
 from unscrawl.decoding.samplers import METHODS, Task
 from unscrawl.errors import NoHandwritingError
 from unscrawl.inputs.sources import Page
@@ -84,7 +85,8 @@ class Reader:
         step = filtered(encoded.step, vocabulary, options.alphabet(), pins)
         task = Task(step, encoded.encoding.length, vocabulary, options.steps or STEPS)
         method = METHODS[options.method(self.manifest.decoding)]
-        return Decoded(encoded.encoding, encoded.frame, list(method(task)), piece.writing)
+        drafts = rescored(list(method(task)), vocabulary, self.manifest.ngram_weight)
+        return Decoded(encoded.encoding, encoded.frame, drafts, piece.writing)
 
 
 def _placed(result: Result, piece: Piece, start: int) -> Result:
