@@ -39,6 +39,14 @@ def test_a_page_is_read_whichever_way_it_is_turned(recognizer, page, degrees):
     assert ink.sum() < 30
 
 
+@pytest.mark.parametrize(
+    "latex", ["4a-b", "y=x^{2}", "a^{2}+4", "c=4a", "y=2x+4", "3a+4c", "a^{3}-c"]
+)
+def test_a_short_line_is_read_upside_down(recognizer, picture, latex):
+    result = recognizer.read(picture(latex).rotate(180))
+    assert (result.latex, result.turn) == (latex, 180)
+
+
 def test_a_desk_and_a_drawing_add_nothing(recognizer, page):
     desk = Image.effect_noise((900, 900), 30).point(lambda level: level // 2)
     desk.paste(page, (90, 80))

@@ -23,7 +23,9 @@ _FOR_A_CROP, _FOR_UPRIGHT = 4.0, 1.0
 """Head starts, in glyphs."""
 _MISSED, _COVERED = 0.2, 0.75
 """Shares of a line that lie in the boxes of a crop's glyphs."""
-_DOUBT_OF_A_CUT_LINE = 0.1
+_DOUBT_OF_A_CUT_LINE, _DOUBT_OF_A_WRONG_TURN = 0.1, 0.25
+_LEEWAY = 5
+"""The page network leans to upright: it gives a short line that is upside down about 0.17."""
 _FEWEST_TO_TELL_BY = 3
 """One or two glyphs could be anything: a sheet on a desk is a square, and a turned 6 is a 9."""
 _FAR_TOO_TALL = 4
@@ -34,24 +36,36 @@ def layout_of(page: Page, encode: Encode, each: Each, always_survey: bool = Fals
     upright = _Picture(page, encode, each)
     if upright.crop and upright.is_plain:
         return Layout([[upright.surveyed_crop() if always_survey else upright.crop]])
-    turns, layouts = upright.survey.likely_turns() if upright.survey else [0], []
-    for n in turns:
+    best = _best_turned(upright)
+    return best if upright.is_writing() else replace(best, trust=_TRUST_IN_NO_WRITING)
+
+
+def _best_turned(upright: _Picture) -> Layout:
+    """Unlikely turns are tried only while the best layout so far is in doubt."""
+    survey, layouts = upright.survey, dict[int, Layout]()
+    likely, possible = (survey.likely_turns(by) if survey else [0] for by in (1, _LEEWAY))
+    if upright.crop and 0 not in likely:
+        layouts[0] = Layout([[upright.surveyed_crop()]])
+
+    def best() -> Layout:
+        return layouts[max(layouts, key=lambda n: layouts[n].merit() + _FOR_UPRIGHT * (not n))]
+
+    for n in possible:
+        if n not in likely and not (layouts and best().doubt_a_glyph() > _DOUBT_OF_A_WRONG_TURN):
+            break
         try:
-            turned, to_source = page.turned(n)
-            layout = (_Picture(turned, encode, each) if n else upright).layout()
+            turned, to_source = upright.page.turned(n)
+            layout = (_Picture(turned, upright.encode, upright.each) if n else upright).layout()
             if not n or layout.glyph_count() >= _FEWEST_TO_TELL_BY:
-                layouts.append((n, layout.unturned(n, to_source)))
+                layouts[n] = layout.unturned(n, to_source)
         except NoHandwritingError:
             pass
         except TooMuchInkError:  # An unlikelier turn would only read it as nonsense.
             if not layouts:
                 raise
-    if upright.crop and 0 not in turns:
-        layouts.append((0, Layout([[upright.surveyed_crop()]])))
     if not layouts:
         raise NoHandwritingError
-    best = max(layouts, key=lambda pair: pair[1].merit() + _FOR_UPRIGHT * (not pair[0]))[1]
-    return best if upright.is_writing() else replace(best, trust=_TRUST_IN_NO_WRITING)
+    return best()
 
 
 class _Picture:

@@ -50,6 +50,10 @@ class Layout:
     def glyph_count(self) -> int:
         return sum(piece.encoded.glyph_count() for row in self.rows for piece in row)
 
+    def doubt_a_glyph(self) -> float:
+        doubt = -sum(piece.encoded.log_sureness() for row in self.rows for piece in row)
+        return doubt / max(self.glyph_count(), 1)
+
     def unturned(self, turns: int, to_source: np.ndarray) -> Layout:
         """For the layout of a turned page, that of the page itself."""
         return replace(

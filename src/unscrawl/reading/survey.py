@@ -49,12 +49,15 @@ class Survey:
         """What it takes for writing in a drawing or a landscape is seldom marked so surely."""
         return bool(self.maps.writing[self.writing].mean() > _CONVINCING)
 
-    def likely_turns(self) -> list[int]:
-        """Quarter turns clockwise that may set it upright. The less writing, the less is sure."""
+    def likely_turns(self, leeway: float = 1.0) -> list[int]:
+        """Quarter turns clockwise that may set it upright. The less writing, the less is sure.
+
+        A turn may be `leeway` times less likely than it must usually be.
+        """
         chances = np.exp(self.maps.turns[:, self.writing]).mean(1)
         glyphs = self.writing.sum() * (STRIDE / self.glyph_height) ** 2
         least = min(_LIKELY_TURN, 0.03 * glyphs**0.5, chances.max() / 2)
-        return [int(n) for n in np.argsort(-chances) if chances[n] > least]
+        return [int(n) for n in np.argsort(-chances) if chances[n] * leeway > least]
 
 
 def surveyed(page: Page, glyph_height: float | None) -> Survey | None:
