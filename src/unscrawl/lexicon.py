@@ -66,7 +66,14 @@ def _probabilities(frames: np.ndarray, words: list[str]) -> np.ndarray:
 @lru_cache(maxsize=32)
 def _of_lengths(least: int, most: int) -> list[str]:
     """The commonest come first, and so win a tie for a place among the rivals."""
-    return [word for word in _frequencies() if least <= len(word) <= most and word.isalpha()]
+    words, lengths = _spellable()
+    return words[(least <= lengths) & (lengths <= most)].tolist()
+
+
+@cache
+def _spellable() -> tuple[np.ndarray, np.ndarray]:
+    words = list(filter(str.isalpha, _frequencies()))
+    return np.array(words, object), np.fromiter(map(len, words), int)
 
 
 @cache

@@ -33,8 +33,8 @@ def _search(prediction: Prediction, vocabulary: Vocabulary) -> tuple:
     best: _Path = (-np.inf, ())
     # Ending early also gives up the later positions, which the model may well want to fill.
     ending = [*prediction.symbols[::-1, 0].cumsum()[::-1].tolist(), 0.0]
-    symbols = [_ranked(scores, 1, _SYMBOLS_TRIED) for scores in prediction.symbols]
-    modifiers = [_ranked(scores, 0, None) for scores in prediction.modifiers]
+    symbols = _ranked(prediction.symbols, 1, _SYMBOLS_TRIED)
+    modifiers = _ranked(prediction.modifiers, 0, None)
     for position, end in enumerate(ending):
         for state, (score, path) in paths.items():
             best = max(best, (score + end + (0 if is_complete(state) else _LEFT_OPEN), path))
@@ -57,7 +57,8 @@ def _search(prediction: Prediction, vocabulary: Vocabulary) -> tuple:
     return best[1]
 
 
-def _ranked(scores: np.ndarray, first: int, most: int | None) -> list[tuple[float, int]]:
-    """The best (score, class) pairs among the classes from `first` on."""
-    order = np.argsort(-scores[first:])[:most] + first
-    return list(zip(scores[order].tolist(), order.tolist(), strict=True))
+def _ranked(scores: np.ndarray, first: int, most: int | None) -> list[list[tuple[float, int]]]:
+    """For each position, the best (score, class) pairs among the classes from `first` on."""
+    order = np.argsort(-scores[:, first:])[:, :most] + first
+    rows = zip(np.take_along_axis(scores, order, 1).tolist(), order.tolist(), strict=True)
+    return [list(zip(*row, strict=True)) for row in rows]

@@ -37,7 +37,8 @@ class Ngrams:
         """
         self.names, self._keys, self._values = names, keys, values
         self.ids = {name: number for number, name in enumerate(names, 1)}
-        self.log_probability = lru_cache(maxsize=1 << 16)(self._log_probability)
+        self._shares = lru_cache(1 << 15)(self._looked_up)
+        self._chance = lru_cache(1 << 15)(self._interpolated)
 
     def _key(self, gram: Iterable[str]) -> int:
         key = 0
@@ -45,16 +46,16 @@ class Ngrams:
             key = key << _BITS | self.ids.get(unit, (1 << _BITS) - 1)
         return key
 
-    def _shares(self, gram: tuple[str, ...]) -> list[float]:
+    def _looked_up(self, gram: tuple[str, ...]) -> list[float]:
         at = self._keys.searchsorted(key := self._key(gram), side="right") - 1
         return self._values[at].tolist() if self._keys[at] == key else [0.0, 1.0]
 
-    def _log_probability(self, history: tuple[str, ...], unit: str) -> float:
-        chance = 1 / len(self.names)
-        for start in range(len(history), -1, -1):
-            context = history[start:]
-            chance = self._shares((*context, unit))[0] + self._shares(context)[1] * chance
-        return math.log(chance)
+    def _interpolated(self, history: tuple[str, ...], unit: str) -> float:
+        lower = self._chance(history[1:], unit) if history else 1 / len(self.names)
+        return self._shares((*history, unit))[0] + self._shares(history)[1] * lower
+
+    def log_probability(self, history: tuple[str, ...], unit: str) -> float:
+        return math.log(self._chance(history, unit))
 
     @classmethod
     def counted(cls, formulas: Iterable[tuple[Sequence[Token], float]]) -> Ngrams:
