@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from unscrawl.datasets.dataset import Dataset
 from unscrawl.decoding.options import Options
 from unscrawl.errors import NoHandwritingError
 from unscrawl.inputs.frame import mapped
@@ -45,6 +46,13 @@ def test_a_page_is_read_whichever_way_it_is_turned(recognizer, page, degrees):
 def test_a_short_line_is_read_upside_down(recognizer, picture, latex):
     result = recognizer.read(picture(latex).rotate(180))
     assert (result.latex, result.turn) == (latex, 180)
+
+
+def test_a_hard_line_is_not_turned_for_reading_as_fewer_glyphs(recognizer, data):
+    hard = {"w111-04032", "w125-09755", "w169-03771", "w169-03773", "w169-03786", "w169-03796"}
+    lines = Dataset(data / "notebook-lines.zip", "val")
+    turns = [recognizer.read(s.content).turn for s in lines if s.name.removesuffix(".jpg") in hard]
+    assert [round(turn / 90) % 4 for turn in turns] == [0] * len(hard)
 
 
 def test_a_desk_and_a_drawing_add_nothing(recognizer, page):

@@ -56,7 +56,8 @@ def _best_turned(upright: _Picture) -> Layout:
         try:
             turned, to_source = upright.page.turned(n)
             layout = (_Picture(turned, upright.encode, upright.each) if n else upright).layout()
-            if not n or layout.glyph_count() >= _FEWEST_TO_TELL_BY:
+            rival = best() if layouts and n != possible[0] else None
+            if not n or _may_be_turned(layout, rival):
                 layouts[n] = layout.unturned(n, to_source)
         except NoHandwritingError:
             pass
@@ -66,6 +67,16 @@ def _best_turned(upright: _Picture) -> Layout:
     if not layouts:
         raise NoHandwritingError
     return best()
+
+
+def _may_be_turned(layout: Layout, likelier: Layout | None) -> bool:
+    """Of two poor readings the shorter has more merit, so an unlikelier turn must read well."""
+    if layout.glyph_count() < _FEWEST_TO_TELL_BY:
+        return False
+    return not likelier or (
+        layout.doubt_a_glyph() < _DOUBT_OF_A_WRONG_TURN
+        and layout.glyph_count() >= _COVERED * likelier.glyph_count()
+    )
 
 
 class _Picture:
