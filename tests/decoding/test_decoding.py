@@ -120,3 +120,11 @@ def test_hybrid_decoding_leaves_a_causal_reading_that_has_lost_step(pairs, causa
     *_, answer = METHODS["hybrid"](Task(step, len(first), VOCABULARY, 4))
     assert spelt(answer.tokens) == ("2" + text if causal_wins else text + "x")
     assert sum(passes) < 10
+
+
+def test_confidences_that_were_rounded_to_nothing_do_not_sway_the_calibration():
+    rng = np.random.default_rng(0)
+    raw = rng.uniform(0.01, 0.99, 500)
+    right = rng.random(len(raw)) < raw
+    with_hopeless = Calibration().refitted([*raw, *[0.0] * 50], [*right, *[True, False] * 25])
+    assert with_hopeless == Calibration().refitted(raw, right)
