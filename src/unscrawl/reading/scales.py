@@ -13,6 +13,8 @@ from unscrawl.latex.vocabulary import MASK
 
 _DOUBTFUL = 0.5
 _LEAST_CHANGE, _FAR_OFF = 1.15, 1.2
+_EARLY_END = -3.0
+"""Added to the log-probability of padding."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,22 @@ def _mean(first: Prediction, second: Prediction) -> Prediction:
     return Prediction(*(np.log((np.exp(a) + np.exp(b)) / 2 + 1e-30) for a, b in pairs))
 
 
+def _slow_to_end(encoding: Encoding) -> Encoding:
+    """The decoder may end its answer before the last glyph, but must be surer to do so."""
+    anchored = encoding.positions[encoding.positions % 1 == 0]
+    count = int(anchored.max(initial=-1)) + 1
+
+    def step(tokens: np.ndarray, causal: bool) -> Prediction:
+        symbols, modifiers = encoding.step(tokens, causal)
+        symbols = symbols.copy()
+        total = np.log1p(np.expm1(_EARLY_END) * np.exp(symbols[:count, :1]))
+        symbols[:count, 0] += _EARLY_END
+        symbols[:count] -= total
+        return Prediction(symbols, modifiers)
+
+    return encoding._replace(step=step)
+
+
 def encoded_at_best_scale(
     writing: Writing, measured: bool, runtime: Runtime, preprocessing: Preprocessing
 ) -> Encoded:
@@ -73,7 +91,7 @@ def encoded_at_best_scale(
 
     def encoded(zoom: float) -> Encoded:
         pixels, frame = writing.scaled(preprocessing, zoom)
-        encoding = runtime.encode(pixels)
+        encoding = _slow_to_end(runtime.encode(pixels))
         if len(encoding.positions) == MAX_GLYPHS:  # The encoder may have left some out.
             raise TooMuchInkError
         return Encoded(encoding, frame, encoding.step(np.full((encoding.length, 2), MASK), False))
