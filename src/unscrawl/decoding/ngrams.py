@@ -1,7 +1,7 @@
 """A 4-gram model of formulas, which knows from much text what the decoder learnt from little."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -60,7 +60,7 @@ class Ngrams:
     @classmethod
     def counted(cls, formulas: Iterable[tuple[Sequence[Token], float]]) -> Ngrams:
         """From formulas with their weights. Rare n-grams leave their share to the lower order."""
-        counts: dict[tuple[str, ...], Counter] = defaultdict(Counter)
+        counts: dict[tuple[str, ...], dict[str, float]] = defaultdict(lambda: defaultdict(float))
         for tokens, weight in formulas:
             text = (*[EDGE] * (ORDER - 1), *(u for token in tokens for u in units(token)), EDGE)
             for end in range(ORDER - 1, len(text)):
@@ -68,7 +68,7 @@ class Ngrams:
                     counts[text[end - length : end]][text[end]] += weight
         shares: dict[tuple[str, ...], list[float]] = defaultdict(lambda: [0.0, 1.0])
         for context, after in counts.items():
-            total = after.total() + _SMOOTHING * len(after)
+            total = sum(after.values()) + _SMOOTHING * len(after)
             for unit in (unit for unit, count in after.items() if count >= _FEWEST):
                 shares[*context, unit][0] = after[unit] / total
                 shares[context][1] -= after[unit] / total

@@ -55,7 +55,11 @@ def _best_turned(upright: _Picture) -> Layout:
             break
         try:
             turned, to_source = upright.page.turned(n)
-            layout = (_Picture(turned, upright.encode, upright.each) if n else upright).layout()
+            if n and n not in likely:  # One encoding as a crop, since it seldom wins.
+                writing, printed = turned.writing(), survey and survey.is_printed
+                layout = Layout([[Piece(writing, upright.encode(writing, True), printed=printed)]])
+            else:
+                layout = (_Picture(turned, upright.encode, upright.each) if n else upright).layout()
             rival = best() if layouts and n != possible[0] else None
             if not n or _may_be_turned(layout, rival):
                 layouts[n] = layout.unturned(n, to_source)
