@@ -56,7 +56,7 @@ def _best_turned(upright: _Picture) -> Layout:
         try:
             turned, to_source = upright.page.turned(n)
             if n and n not in likely:  # One encoding as a crop, since it seldom wins.
-                writing, printed = turned.writing(), survey and survey.is_printed
+                writing, printed = turned.writing(), survey.is_printed if survey else None
                 layout = Layout([[Piece(writing, upright.encode(writing, True), printed=printed)]])
             else:
                 layout = (_Picture(turned, upright.encode, upright.each) if n else upright).layout()
