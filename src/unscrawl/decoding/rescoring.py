@@ -18,11 +18,13 @@ def rescored(
     drafts: list[Draft], vocabulary: Vocabulary, weight: float, ngrams: Ngrams | None = None
 ) -> list[Draft]:
     """`drafts`, with the likeliest symbols in the last. Its structure stays as it is."""
+    if not weight:
+        return drafts
     last, names = drafts[-1], vocabulary.symbols
     tokens = vocabulary.decode(last.tokens)
     chances = symbol_probabilities(drafts)[: len(tokens)]
     choices = [[own] for own in last.tokens[: len(tokens), 0].tolist()]
-    for at, number in np.argwhere(chances > _RIVAL).tolist() if weight else ():
+    for at, number in np.argwhere(chances > _RIVAL).tolist():
         if interchangeable(names[number], tokens[at].symbol):
             choices[at].append(number)
     if all(len(numbers) == 1 for numbers in choices):
