@@ -41,6 +41,11 @@ class Encoding(NamedTuple):
     certainty: np.ndarray
     """(glyphs,): the log-probability that the candidate was rightly kept or dropped."""
 
+    @property
+    def anchored(self) -> np.ndarray:
+        """(glyphs,): the candidates that were kept."""
+        return self.positions % 1 == 0
+
 
 class Runtime(Protocol):
     def encode(self, pixels: np.ndarray) -> Encoding:

@@ -14,7 +14,7 @@ _MARK_CONTRAST = 25
 def glyph_corners(crop: Piece) -> np.ndarray:
     """(glyphs, 2, 2), in the source's coordinates and with a little room."""
     encoding = crop.encoded.encoding
-    corners = encoding.boxes[encoding.positions % 1 == 0].reshape(-1, 2, 2) + np.array([[-5], [5]])
+    corners = encoding.boxes[encoding.anchored].reshape(-1, 2, 2) + np.array([[-5], [5]])
     return np.sort(crop.encoded.frame.undo(corners), 1)
 
 

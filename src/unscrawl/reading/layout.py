@@ -28,6 +28,8 @@ _LEEWAY = 5
 """The page network leans to upright: it gives a short line that is upside down about 0.17."""
 _FEWEST_TO_TELL_BY = 3
 """One or two glyphs could be anything: a sheet on a desk is a square, and a turned 6 is a 9."""
+_MOST_GLYPHS = 0.75
+"""The share of a likelier turn's glyphs that an unlikelier one must find."""
 _FAR_TOO_TALL = 4
 _TRUST_IN_NO_WRITING = 0.1
 
@@ -79,7 +81,7 @@ def _may_be_turned(layout: Layout, likelier: Layout | None) -> bool:
         return False
     return not likelier or (
         layout.doubt_a_glyph() < _DOUBT_OF_A_WRONG_TURN
-        and layout.glyph_count() >= _COVERED * likelier.glyph_count()
+        and layout.glyph_count() >= _MOST_GLYPHS * likelier.glyph_count()
     )
 
 
@@ -158,7 +160,9 @@ class _Picture:
         for segment in (segment for segment in segments if segment.at_edge):
             # The neighbours of a line that was cropped from a page have lost their tops or tails.
             piece = pieces.get(segment.number, main)
-            if piece and piece is not main and piece.doubt_a_glyph() > _DOUBT_OF_A_CUT_LINE:
+            if piece is None or piece is main:
+                continue
+            if Layout([[piece]]).doubt_a_glyph() > _DOUBT_OF_A_CUT_LINE:
                 del pieces[segment.number]
         rows = ([pieces[s.number] for s in row if s.number in pieces] for row in segmentation.rows)
         unread = (s.cells for s in segments if s.number not in pieces)

@@ -32,9 +32,6 @@ class Piece(NamedTuple):
         """How much it reads, less how much it doubts. No option or pin changes this."""
         return self.encoded.glyph_count() + _GLYPHS_A_DOUBT * self.encoded.log_sureness()
 
-    def doubt_a_glyph(self) -> float:
-        return -self.encoded.log_sureness() / max(self.encoded.glyph_count(), 1)
-
 
 @dataclass
 class Layout:

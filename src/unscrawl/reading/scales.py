@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from unscrawl.decoding.ending import slow_to_end
 from unscrawl.decoding.protocol import Encoding, Prediction, Runtime
 from unscrawl.errors import TooMuchInkError
 from unscrawl.inputs.frame import Frame
@@ -13,8 +14,6 @@ from unscrawl.latex.vocabulary import MASK
 
 _DOUBTFUL = 0.5
 _LEAST_CHANGE, _FAR_OFF = 1.15, 1.2
-_EARLY_END = -3.0
-"""Added to the log-probability of padding."""
 
 
 @dataclass(frozen=True)
@@ -52,33 +51,17 @@ class Encoded:
         return float(sum(s.max(1).sum() for s in self.first) + self.encoding.certainty.sum())
 
     def glyph_count(self) -> int:
-        return int(np.count_nonzero(self.encoding.positions % 1 == 0))
+        return int(self.encoding.anchored.sum())
 
     def glyph_height(self) -> float | None:
         """The median height of the upright glyphs that were found, if there are enough."""
-        boxes = self.encoding.boxes[self.encoding.positions % 1 == 0]
+        boxes = self.encoding.boxes[self.encoding.anchored]
         return upright_height(boxes[:, 2:] - boxes[:, :2], fewest=3)
 
 
 def _mean(first: Prediction, second: Prediction) -> Prediction:
     pairs = zip(first, second, strict=True)
     return Prediction(*(np.log((np.exp(a) + np.exp(b)) / 2 + 1e-30) for a, b in pairs))
-
-
-def _slow_to_end(encoding: Encoding) -> Encoding:
-    """The decoder may end its answer before the last glyph, but must be surer to do so."""
-    anchored = encoding.positions[encoding.positions % 1 == 0]
-    count = int(anchored.max(initial=-1)) + 1
-
-    def step(tokens: np.ndarray, causal: bool) -> Prediction:
-        symbols, modifiers = encoding.step(tokens, causal)
-        symbols = symbols.copy()
-        total = np.log1p(np.expm1(_EARLY_END) * np.exp(symbols[:count, :1]))
-        symbols[:count, 0] += _EARLY_END
-        symbols[:count] -= total
-        return Prediction(symbols, modifiers)
-
-    return encoding._replace(step=step)
 
 
 def encoded_at_best_scale(
@@ -91,7 +74,7 @@ def encoded_at_best_scale(
 
     def encoded(zoom: float) -> Encoded:
         pixels, frame = writing.scaled(preprocessing, zoom)
-        encoding = _slow_to_end(runtime.encode(pixels))
+        encoding = slow_to_end(runtime.encode(pixels))
         if len(encoding.positions) == MAX_GLYPHS:  # The encoder may have left some out.
             raise TooMuchInkError
         return Encoded(encoding, frame, encoding.step(np.full((encoding.length, 2), MASK), False))
