@@ -6,6 +6,8 @@ import numpy as np
 from unscrawl.errors import NoHandwritingError
 
 _FAINTEST, _FAINTEST_IN_GRAIN = 10, 35
+_BARE, _FULL = 0.12, 0.92
+"""Shares of a stroke's contrast. Stored models learnt on these levels, so they must stay."""
 
 
 def ink_map(grey: np.ndarray) -> np.ndarray:
@@ -34,7 +36,7 @@ def line_ink_map(grey: np.ndarray, mask: np.ndarray, glyph_height: float) -> np.
     strongest = cv2.dilate(above, np.ones((2 * reach + 1, reach), np.uint8))
     contrast = cv2.blur(strongest, (reach // 2 | 1, reach)).astype(np.float32)
     contrast = np.maximum(contrast, max(0.3 * contrast.max(), _FAINTEST, 4 * noise))
-    low = np.maximum(1.5 * noise, 0.12 * contrast)
+    low = np.maximum(1.5 * noise, _BARE * contrast)
     return (255 * (above - low) / (0.8 * contrast - low)).clip(0, 255).astype(np.uint8)
 
 
@@ -47,8 +49,8 @@ def _clear_ink(grey: np.ndarray, faintest: int) -> np.ndarray:
     contrast = peak - floor
     if contrast < max(faintest, 4.5 * noise):
         raise NoHandwritingError
-    low = floor + max(1.5 * noise, 0.12 * contrast)
-    levels = np.interp(np.arange(256), [low, floor + 0.92 * contrast], [0, 255])
+    low = floor + max(1.5 * noise, _BARE * contrast)
+    levels = np.interp(np.arange(256), [low, floor + _FULL * contrast], [0, 255])
     return cv2.LUT(darkness, levels.astype(np.uint8))
 
 
