@@ -14,6 +14,11 @@ from unscrawl.evaluation.outcomes import read_samples
 from unscrawl.evaluation.scores import score_sample, scores
 
 
+def compared(name, both):
+    exprates, cers = ([scores(m)[key]["percent"] for m in both] for key in ("exprate", "cer"))
+    row(name, *exprates, exprate_change(*both), *cers, cer_change(*both))
+
+
 def main(argv=None):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs=2, type=Path)
@@ -23,12 +28,15 @@ def main(argv=None):
     models = [unscrawl.Recognizer.load(m, symbols=arguments.symbols) for m in arguments.models]
 
     header("", "ExpRate before", "After", "Change", "CER before", "After", "Change")
+    pooled = [], []
     for dataset in map(Path, arguments.datasets):
         name, _, split = dataset.name.partition(":")
         samples = Dataset(dataset.with_name(name), split or None)
         both = [list(map(score_sample, read_samples(samples, model))) for model in models]
-        exprates, cers = ([scores(m)[key]["percent"] for m in both] for key in ("exprate", "cer"))
-        row(dataset.name, *exprates, exprate_change(*both), *cers, cer_change(*both))
+        compared(dataset.name, both)
+        pooled = [earlier + scored for earlier, scored in zip(pooled, both, strict=True)]
+    if len(arguments.datasets) > 1:
+        compared("Pooled", pooled)
 
 
 if __name__ == "__main__":

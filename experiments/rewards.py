@@ -27,6 +27,7 @@ from unscrawl.training.validation import Validator
 NO_RL, CONTROL, DIFFUSION = "No RL", "Supervised, the control", "IMS + GRPO on diffusion"
 ARMS = {
     "IMS + GRPO": {},
+    "With the encoder frozen": {"arranges": False},
     "IMS + REINFORCE": {"algorithm": "reinforce"},
     "SSIM": {"reward": "ssim"},
     "BLEU": {"reward": "bleu"},

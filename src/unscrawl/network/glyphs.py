@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from unscrawl.inputs.limits import MAX_GLYPHS
-from unscrawl.network.candidates import candidates
+from unscrawl.network.candidates import Candidates, candidates
 from unscrawl.network.cells import CellEncoder, Cells
 from unscrawl.network.config import NetworkConfig
 from unscrawl.network.layers import (
@@ -23,6 +23,11 @@ from unscrawl.network.layers import (
 )
 
 _RELATION_WIDTH = 32
+
+
+class Found(NamedTuple):
+    cells: Cells
+    candidates: Candidates
 
 
 class Glyphs(NamedTuple):
@@ -72,9 +77,15 @@ class GlyphEncoder(nn.Module):
         self, pixels: Tensor, most: int = MAX_GLYPHS, fixed_cells: int = 0
     ) -> tuple[Memory, Glyphs]:
         """With `fixed_cells`, it takes that many and `most` candidates, whatever the ink."""
+        return self.related(self.found(pixels, most, fixed_cells))
+
+    def found(self, pixels: Tensor, most: int = MAX_GLYPHS, fixed_cells: int = 0) -> Found:
         cells = self.cells(pixels, fixed_cells)
         with torch.no_grad(), torch.autocast(pixels.device.type, enabled=False):
-            found = candidates(cells, self.config, most, bool(fixed_cells))
+            return Found(cells, candidates(cells, self.config, most, bool(fixed_cells)))
+
+    def related(self, seen: Found) -> tuple[Memory, Glyphs]:
+        cells, found = seen
         pooled = found.shares @ cells.features
         x = self.embed(torch.cat([pooled, gather_rows(cells.features, found.leader)], -1))
         x = x + self.embed_shape(found.shapes)
@@ -90,17 +101,26 @@ class GlyphEncoder(nn.Module):
         hidden = (row[:, :, None] + column[:, None] + self.order_relation(relations)).relu()
         follows = (self.order(hidden)[..., 0] + 0.1 * query @ key.mT).float()
         glyphs = Glyphs(cells, found.leader, self.role(x).float(), follows - follows.mT)
-        position, length = _positions(glyphs, found.present, self.config)
+        position, length = _likeliest_positions(glyphs, found.present, self.config)
         return Memory(x, found.present, position, length, found.boxes), glyphs
 
 
 @torch.no_grad()
-def _positions(glyphs: Glyphs, present: Tensor, config: NetworkConfig) -> tuple[Tensor, Tensor]:
-    """Each candidate's position, halfway between two if it is spurious, and the answer's room."""
+def _likeliest_positions(
+    glyphs: Glyphs, present: Tensor, config: NetworkConfig
+) -> tuple[Tensor, Tensor]:
     real = present & (glyphs.role.softmax(-1)[..., -1] < config.spurious)
-    gap = glyphs.role[..., :-1].argmax(-1) * real
-    span = gap + real
     votes = ((2 * glyphs.follows).sigmoid() * real[:, None]).sum(-1)
-    before = votes[:, None] < votes[..., None]
-    position = (before * span[:, None]).sum(-1) + gap
-    return position - 0.5 * ~real, span.sum(1) + config.longest_gap
+    return positions(real, glyphs.role[..., :-1].argmax(-1), votes, config.longest_gap)
+
+
+def positions(real: Tensor, gap: Tensor, votes: Tensor, longest_gap: int) -> tuple[Tensor, Tensor]:
+    """Each candidate's position, halfway between two if it is spurious, and the answer's room.
+
+    The candidates are on the last axis, and are read from the fewest `votes` to the most.
+    """
+    gap = gap * real
+    span = gap + real
+    before = votes[..., None, :] < votes[..., None]
+    position = (before * span[..., None, :]).sum(-1) + gap
+    return position - 0.5 * ~real, span.sum(-1) + longest_gap

@@ -49,8 +49,10 @@ class Batch(NamedTuple):
 
 
 def mapped(batch: Any, change: Callable[[Any], Any]) -> Any:
-    """A named tuple with each of its arrays or tensors changed."""
-    return type(batch)(*(field if isinstance(field, int) else change(field) for field in batch))
+    """A named tuple, perhaps of others, with each of its arrays or tensors changed."""
+    if isinstance(batch, tuple):
+        return type(batch)(*(mapped(field, change) for field in batch))
+    return change(batch) if isinstance(batch, np.ndarray | Tensor) else batch
 
 
 def padded(examples: Sequence[Example], vocabulary: Vocabulary, size: Size | None = None) -> Batch:

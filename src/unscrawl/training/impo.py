@@ -14,10 +14,12 @@ from unscrawl.latex.grammar import obeys
 from unscrawl.latex.sat import detokenize
 from unscrawl.latex.vocabulary import Vocabulary
 from unscrawl.metrics.rewards import REWARDS
+from unscrawl.network.glyphs import Found
+from unscrawl.network.layers import Memory
 from unscrawl.network.model import Network
-from unscrawl.training.batches import Batch
+from unscrawl.training.batches import Batch, mapped
 from unscrawl.training.grounding import mean
-from unscrawl.training.rollouts import Policy, Trajectories
+from unscrawl.training.rollouts import Distributions, Policy, Trajectories, seen_by
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class ImpoConfig:
     decoder: Literal["autoregressive", "diffusion"] = "autoregressive"
     algorithm: Literal["grpo", "reinforce"] = "grpo"
     reward: str = "ims"
+    arranges: bool = True
+    """Whether the count and order of the glyphs are actions. If not, the encoder is frozen."""
     group: int = 8
     """Answers sampled for each picture."""
     updates: int = 2
@@ -42,13 +46,15 @@ class ImpoConfig:
 
 class Rollouts(NamedTuple):
     pixels: Tensor
+    seen: Found | Memory
+    """This and the next four hold only the pictures that teach something."""
     trajectories: Trajectories
     rewards: Tensor
     """(batch, group)"""
     old: Tensor
     """(batch, group, steps): each step's log-probability under the policy that took it."""
-    reference: list[Tensor]
-    """The frozen policy's distributions over symbols and modifiers at each step."""
+    reference: Distributions
+    figures: dict[str, Tensor]
 
 
 def advantages(rewards: Tensor, algorithm: str) -> Tensor:
@@ -67,11 +73,9 @@ def policy_losses(
     gain = ratio * advantage
     limited = ratio.clamp(1 - config.clip, 1 + config.clip) * advantage
     clipped = (limited < gain) & (config.algorithm == "grpo")
-    # Each answer counts once, however many steps it took.
-    weights = taken / taken.sum(-1, keepdim=True).clamp(min=1)
     losses = {
-        "policy": -mean(torch.where(clipped, limited, gain), weights),
-        "reference": config.kl * mean(divergence, weights),
+        "policy": -(torch.where(clipped, limited, gain) * taken).sum(-1).mean(),
+        "reference": config.kl * (divergence * taken).sum(-1).mean(),
     }
     return losses, mean(clipped, taken)
 
@@ -90,7 +94,9 @@ class Impo(nn.Module):
 
     @torch.no_grad()
     def roll_out(self, batch: Batch) -> Rollouts:
-        config, policy = self.config, Policy(self.network, batch.pixels)
+        config = self.config
+        seen = seen_by(self.network, batch.pixels, config.arranges)
+        policy = Policy(self.network, seen)
         if config.decoder == "autoregressive":
             paths = policy.sample_causally(config.group)
         else:
@@ -99,9 +105,14 @@ class Impo(nn.Module):
         rewards = torch.tensor(
             [self._rewards(*group) for group in groups], device=batch.pixels.device
         )
+        equal = rewards.amax(1) == rewards.amin(1)
+        figures = {"reward": rewards.mean(), "equal_groups": equal.float().mean()}
+        if config.algorithm == "grpo" and not equal.all():  # Equal groups have no advantage.
+            seen, paths = (mapped(part, lambda rows: rows[~equal]) for part in (seen, paths))
+            rewards, policy = rewards[~equal], Policy(self.network, seen)
         old = paths.log_probability(policy.distributions(paths))
-        reference = Policy(self.reference, batch.pixels).distributions(paths)
-        return Rollouts(batch.pixels, paths, rewards, old, reference)
+        reference = Policy(self.reference, seen).distributions(paths)
+        return Rollouts(batch.pixels, seen, paths, rewards, old, reference, figures)
 
     def _rewards(self, answers: np.ndarray, target: np.ndarray) -> list[float]:
         reward, truth = REWARDS[self.config.reward], detokenize(self.vocabulary.decode(target))
@@ -113,14 +124,9 @@ class Impo(nn.Module):
         return [scores[tokens] for tokens in spelt]
 
     def forward(self, rollouts: Rollouts) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
-        pixels, paths, rewards, old, reference = rollouts
-        distributions = Policy(self.network, pixels).distributions(paths)
+        _, seen, paths, rewards, old, reference, figures = rollouts
+        distributions = Policy(self.network, seen).distributions(paths)
         new, divergence = paths.log_probability(distributions), paths.kl(distributions, reference)
         taken = paths.taken()
         losses, clipped = policy_losses(new, old, divergence, taken, rewards, self.config)
-        return losses, {
-            "reward": rewards.mean(),
-            "kl": mean(divergence, taken),
-            "clip_fraction": clipped,
-            "equal_groups": (rewards.amax(1) == rewards.amin(1)).float().mean(),
-        }
+        return losses, figures | {"kl": mean(divergence, taken), "clip_fraction": clipped}
