@@ -43,6 +43,14 @@ def tuning(tiny_recipe, tmp_path):
     return replace(Recipe.load(tiny_recipe("steps = 2")), start_from=str(parent))
 
 
+@pytest.mark.parametrize("keep", [False, True])
+def test_a_run_can_keep_its_parents_batch_statistics(tuning, keep):
+    before = stored_weights(tuning.parent())
+    after = trained(replace(tuning, keep_statistics=keep)).average.state_dict()
+    statistics = [name for name in before if ".running_" in name]
+    assert all(torch.equal(before[name], after[name]) for name in statistics) == keep
+
+
 @pytest.mark.parametrize("impo", [None, ImpoConfig()])
 def test_a_checkpoint_needs_nothing_but_itself(tuning, impo):
     recipe = replace(tuning, impo=impo)

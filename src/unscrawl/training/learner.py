@@ -31,6 +31,9 @@ class Learner[N: nn.Module](ABC):
             raise OptionError(f"shards must be a multiple of the {cluster.size} processes")
         self.recipe, self.cluster, self.progress = recipe, cluster, Progress()
         self.network, self.objective = network, objective.to(cluster.device)
+        for layer in network.modules() if recipe.keep_statistics else ():
+            if isinstance(layer, nn.BatchNorm2d):
+                layer.eval()
         self.average = copy.deepcopy(network).eval().requires_grad_(False)
         self.optimisers = optimisers(network, recipe.optimiser)
         self._averaged, self._current = (

@@ -57,6 +57,8 @@ class Recipe:
     """How slowly the average of the weights, which is what gets saved, follows them."""
     checkpoint_seconds: float = 120.0
     network: NetworkConfig = field(default_factory=NetworkConfig)
+    keep_statistics: bool = False
+    """Whether batch normalisation keeps those of `start_from`, which few pictures would skew."""
     preprocessing: Preprocessing = field(default_factory=Preprocessing)
     objective: Objective = field(default_factory=Objective)
     optimiser: OptimiserConfig = field(default_factory=OptimiserConfig)
