@@ -28,7 +28,7 @@ _LEEWAY = 5
 """The page network leans to upright: it gives a short line that is upside down about 0.17."""
 _FEWEST_TO_TELL_BY = 3
 """One or two glyphs could be anything: a sheet on a desk is a square, and a turned 6 is a 9."""
-_MOST_GLYPHS = 0.75
+_LEAST_SHARE_OF_GLYPHS = 0.75
 """The share of a likelier turn's glyphs that an unlikelier one must find."""
 _FAR_TOO_TALL = 4
 _TRUST_IN_NO_WRITING = 0.1
@@ -81,7 +81,7 @@ def _may_be_turned(layout: Layout, likelier: Layout | None) -> bool:
         return False
     return not likelier or (
         layout.doubt_a_glyph() < _DOUBT_OF_A_WRONG_TURN
-        and layout.glyph_count() >= _MOST_GLYPHS * likelier.glyph_count()
+        and layout.glyph_count() >= _LEAST_SHARE_OF_GLYPHS * likelier.glyph_count()
     )
 
 

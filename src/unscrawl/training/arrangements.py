@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from unscrawl.network.glyphs import Glyphs, positions
+from unscrawl.training.grounding import cross_entropy, divergence
 
 
 class Arrangements(NamedTuple):
@@ -40,17 +41,16 @@ class Arrangements(NamedTuple):
 
     def log_probability(self, glyphs: Glyphs) -> Tensor:
         """(batch, group)"""
-        roles = glyphs.role.log_softmax(-1)[:, None].expand(-1, self.role.shape[1], -1, -1)
+        roles = glyphs.role[:, None].expand(-1, self.role.shape[1], -1, -1)
         follows = glyphs.follows[:, None]
         return self._total(
-            roles.gather(-1, self.role[..., None])[..., 0],
+            -cross_entropy(roles, self.role),
             F.logsigmoid(torch.where(self.follows, follows, -follows)),
         )
 
     def kl(self, glyphs: Glyphs, reference: Glyphs) -> Tensor:
         """(batch, group): KL(policy ‖ reference), summed exactly over each decision's choices."""
-        p, q = glyphs.role.log_softmax(-1), reference.role.log_softmax(-1)
-        roles = (p.exp() * (p - q)).sum(-1)
+        roles = divergence(glyphs.role.log_softmax(-1), reference.role.log_softmax(-1))
         p, q = F.logsigmoid(glyphs.follows), F.logsigmoid(reference.follows)
         after = p.exp() * (p - q)
         return self._total(roles[:, None], (after + after.mT)[:, None])

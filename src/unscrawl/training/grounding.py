@@ -26,6 +26,11 @@ def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
     return -logits.log_softmax(-1).gather(-1, targets[..., None])[..., 0]
 
 
+def divergence(p: Tensor, q: Tensor) -> Tensor:
+    """KL(p ‖ q) of log-probabilities, with the classes last."""
+    return (p.exp() * (p - q)).sum(-1)
+
+
 def mean(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights).sum() / weights.sum().clamp(min=1)
 

@@ -107,7 +107,8 @@ class Impo(nn.Module):
         )
         equal = rewards.amax(1) == rewards.amin(1)
         figures = {"reward": rewards.mean(), "equal_groups": equal.float().mean()}
-        if config.algorithm == "grpo" and not equal.all():  # Equal groups have no advantage.
+        # Equal groups have no advantage.
+        if config.algorithm == "grpo" and equal.any() and not equal.all():
             seen, paths = (mapped(part, lambda rows: rows[~equal]) for part in (seen, paths))
             rewards, policy = rewards[~equal], Policy(self.network, seen)
         old = paths.log_probability(policy.distributions(paths))

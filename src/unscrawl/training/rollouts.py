@@ -12,6 +12,7 @@ from unscrawl.network.glyphs import Found, GlyphEncoder, Glyphs
 from unscrawl.network.layers import Memory
 from unscrawl.network.model import Network
 from unscrawl.training.arrangements import Arrangements
+from unscrawl.training.grounding import divergence
 
 _ALL = slice(None)
 
@@ -60,7 +61,7 @@ class Trajectories(NamedTuple):
     def kl(self, policy: Distributions, reference: Distributions) -> Tensor:
         """KL(policy ‖ reference) of each step, summed exactly over the vocabulary."""
         both = zip(policy.tokens, reference.tokens, strict=True)
-        steps = self._by_step(torch.stack([(p.exp() * (p - q)).sum(-1) for p, q in both], -1))
+        steps = self._by_step(torch.stack([divergence(p, q) for p, q in both], -1))
         if not (self.arrangements and policy.glyphs and reference.glyphs):
             return steps
         first = self.arrangements.kl(policy.glyphs, reference.glyphs)
