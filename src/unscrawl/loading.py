@@ -13,10 +13,10 @@ from unscrawl.decoding.protocol import Encoding, Runtime
 from unscrawl.errors import OptionError
 from unscrawl.model_folder import BUNDLED, ModelFolder
 from unscrawl.page_maps import page_maps
+from unscrawl.reading.cores import Cores
 from unscrawl.runtime import OnnxRuntime
 from unscrawl.sessions import CPU
 
-_THREADS_FOR_ONE_PICTURE = 4
 _MOST_THREADS = 256
 
 
@@ -41,7 +41,7 @@ class ModelLoader:
 
         It returns at once. The first `encode` waits, and raises what loading did.
         """
-        threads = min(self.threads, _THREADS_FOR_ONE_PICTURE) if alone else 1
+        threads = Cores(self.threads).for_one_run if alone else 1
         if threads not in self._runtimes:
             self._runtimes[threads] = _BackgroundRuntime(self.folder, threads, self._providers)
         return self._runtimes[threads]
@@ -49,7 +49,7 @@ class ModelLoader:
 
 class _BackgroundRuntime:
     def __init__(self, folder: ModelFolder, threads: int, providers: Sequence[str]) -> None:
-        self._runtime = Future[Runtime]()
+        self._runtime, self._threads = Future[Runtime](), threads
 
         def load() -> None:
             try:
@@ -62,5 +62,5 @@ class _BackgroundRuntime:
 
     def encode(self, pixels: np.ndarray) -> Encoding:
         if not self._runtime.done():  # Time to spare for the page network, which photos need.
-            page_maps(np.zeros((1, 1), np.uint8))
+            page_maps(np.zeros((1, 1), np.uint8), threads=self._threads)
         return self._runtime.result().encode(pixels)

@@ -46,7 +46,7 @@ def contrast(grey: np.ndarray) -> np.ndarray:
     return 3 * difference / (np.abs(difference) + 0.15)
 
 
-def page_maps(grey: np.ndarray, folder: Path = BUNDLED_PAGE) -> PageMaps:
+def page_maps(grey: np.ndarray, folder: Path = BUNDLED_PAGE, *, threads: int = 1) -> PageMaps:
     """`grey` is a picture in bytes, of any size."""
     rows, columns = (-(-side // STRIDE) for side in grey.shape)
     # It learnt on patches of pages, so a close crop is given some paper round it.
@@ -55,12 +55,12 @@ def page_maps(grey: np.ndarray, folder: Path = BUNDLED_PAGE) -> PageMaps:
     # But the rim of a grainy desk, against blank paper, would look like a line of writing.
     rim = np.abs(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]))
     padded = np.pad(pixels, margins, "reflect" if np.median(rim) > _GRAINY else "constant")
-    outputs = _session(folder).run(None, {"contrast": padded})
+    outputs = _session(folder, threads).run(None, {"contrast": padded})
     start = COARSEST // 2 // STRIDE
     return PageMaps(*(m[..., start : start + rows, start : start + columns] for m in outputs))
 
 
 @cache
-def _session(folder: Path) -> Any:
+def _session(folder: Path, threads: int) -> Any:
     weights = np.fromfile(folder / WEIGHTS, np.uint8)
-    return open_session((folder / GRAPH).read_bytes(), threads=1, files={WEIGHTS: weights})
+    return open_session((folder / GRAPH).read_bytes(), threads, files={WEIGHTS: weights})

@@ -15,6 +15,7 @@ from unscrawl.decoding.options import Options, alphabet_bias, checked_pins
 from unscrawl.errors import InputError, OptionError
 from unscrawl.inputs.sources import Page, Region, Source, chosen_pages, only_page
 from unscrawl.loading import ModelLoader
+from unscrawl.reading.cores import Cores
 from unscrawl.reading.reader import Reader
 from unscrawl.result import Result
 from unscrawl.sessions import CPU
@@ -196,8 +197,8 @@ class Recognizer:
             )
 
     def _reader(self, alone: bool = True) -> Reader:
-        threads = self.threads if alone else 1
-        return Reader(self.folder.manifest, self._loader.runtime(alone), threads)
+        cores, beside = Cores(self.threads if alone else 1), partial(self._loader.runtime, False)
+        return Reader(self.folder.manifest, self._loader.runtime(alone), cores, beside)
 
 
 class _Job(NamedTuple):

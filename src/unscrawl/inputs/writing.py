@@ -8,7 +8,7 @@ import numpy as np
 
 from unscrawl.errors import NoHandwritingError, TooMuchInkError
 from unscrawl.inputs.cleaning import ink_map
-from unscrawl.inputs.frame import Frame
+from unscrawl.inputs.frame import Frame, mapped
 from unscrawl.inputs.limits import MAX_CELLS, MAX_SCALED_PIXELS
 
 CELL = 8
@@ -80,6 +80,21 @@ def shrunk(pixels: np.ndarray, factor: int) -> np.ndarray:
         if factor > 1
         else pixels
     )
+
+
+def warped(pixels: np.ndarray, to_pixels: np.ndarray, size: np.ndarray, border: int) -> np.ndarray:
+    """A picture of that (width, height). `to_pixels` takes its coordinates to `pixels`'."""
+    if (factor := int(abs(np.linalg.det(to_pixels)) ** 0.5)) > 1:  # Or thin strokes would break.
+        corners = mapped(to_pixels, np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * size)
+        (left, top), (right, bottom) = np.sort(corners, 0)[[0, -1]].clip(0).astype(int).tolist()
+        window = pixels[top : bottom + factor, left : right + factor]
+        if min(window.shape) >= factor:
+            pixels = shrunk(window, factor)
+            to_pixels = Frame.of(1, (-left, -top)).then(Frame.of(1 / factor)).matrix() @ to_pixels
+    # OpenCV counts from the middle of a pixel, and we from its corner.
+    warp = (Frame.of(1, -0.5).matrix() @ to_pixels @ Frame.of(1, 0.5).matrix())[:2]
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(pixels, warp, size.tolist(), flags=flags, borderMode=border)
 
 
 def find_writing(grey: np.ndarray) -> Writing:

@@ -14,6 +14,7 @@ from unscrawl.latex.sat import STRUCTURE, Token, detokenize, interchangeable, sp
 from unscrawl.latex.symbols import FUNCTIONS
 from unscrawl.latex.words import WORD, as_phrases
 from unscrawl.model_folder import Manifest
+from unscrawl.reading.boxed import BOXED, boxed_spans
 from unscrawl.reading.words import finished, read_words, unread_words, wide_gaps, with_whole_words
 from unscrawl.result import Alternative, Result, Symbol, box_round, rounded_box
 
@@ -29,6 +30,8 @@ class Decoded:
     frame: Frame
     drafts: list[Draft]
     writing: Writing
+    boxes: np.ndarray
+    """As in a `Piece`."""
 
     @property
     def probability(self) -> float:
@@ -52,9 +55,11 @@ def result_of(decoded: Decoded, manifest: Manifest, alphabet: frozenset[str] | N
     gaps -= {run.stop for run in unread_words(words)}
     spellings = {at: symbol for at, (symbol, _) in words.items()}
     spelling = np.array([words.get(at, ("", 1.0))[1] for at in range(len(tokens))])
+    drawn = decoded.boxes if BOXED in (alphabet or {BOXED}) else decoded.boxes[:0]
+    boxed = list(boxed_spans(tokens, corners, drawn, decoded.writing.glyph_height / frame.zoom))
 
     def in_full(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
-        return _spelt(finished(tokens, spellings, gaps), alphabet)
+        return _spelt(finished(tokens, spellings, gaps, boxed), alphabet)
 
     formula = as_phrases(detokenize(in_full(tokens)))
     if not formula:

@@ -9,6 +9,8 @@ from unscrawl.inputs.sources import Page
 from unscrawl.reading.pieces import Piece
 
 _MARK_CONTRAST = 25
+_LARGE = 2.5
+"""In glyph heights."""
 
 
 def glyph_corners(crop: Piece) -> np.ndarray:
@@ -22,6 +24,15 @@ def covered_share(crop: Piece, points: np.ndarray) -> float:
     """Of `points` (n, 2), the share that lies in the boxes of its glyphs."""
     low, high = glyph_corners(crop).transpose(1, 0, 2)
     return float(((points[:, None] > low) & (points[:, None] < high)).all(2).any(1).mean())
+
+
+def may_hold_a_drawing(crop: Piece) -> bool:
+    """Whether a glyph is far larger than the rest, and has none of them under it as a root has."""
+    encoding, height = crop.encoded.encoding, crop.encoded.glyph_height() or np.inf
+    low, high = encoding.boxes[encoding.anchored].reshape(-1, 2, 2).transpose(1, 0, 2)
+    large = (high - low).min(1) > _LARGE * height
+    middles = (low + high)[~large, None] / 2
+    return not ((middles > low[large]) & (middles < high[large])).all(2).any(0).all()
 
 
 def explains_every_mark(crop: Piece, page: Page) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,16 @@ import numpy as np
 from unscrawl.errors import InputError, NoHandwritingError, TooMuchInkError
 from unscrawl.inputs.frame import mapped
 from unscrawl.inputs.sources import Page
-from unscrawl.reading.crops import covered_share, explains_every_mark, glyph_corners
-from unscrawl.reading.pieces import Each, Encode, Layout, Piece
-from unscrawl.reading.segmentation import Segment, Segmentation
+from unscrawl.inputs.writing import Writing
+from unscrawl.reading.cores import Cores
+from unscrawl.reading.crops import (
+    covered_share,
+    explains_every_mark,
+    glyph_corners,
+    may_hold_a_drawing,
+)
+from unscrawl.reading.pieces import Encoder, Layout, Piece
+from unscrawl.reading.segmentation import Segment, Segmentation, View
 from unscrawl.reading.survey import Survey, surveyed
 from unscrawl.result import box_round
 
@@ -31,11 +38,13 @@ _FEWEST_TO_TELL_BY = 3
 _LEAST_SHARE_OF_GLYPHS = 0.75
 """The share of a likelier turn's glyphs that an unlikelier one must find."""
 _FAR_TOO_TALL = 4
+_MANY_LINES = 6
+"""Enough to repay the loading of a second runtime."""
 _TRUST_IN_NO_WRITING = 0.1
 
 
-def layout_of(page: Page, encode: Encode, each: Each, always_survey: bool = False) -> Layout:
-    upright = _Picture(page, encode, each)
+def layout_of(page: Page, encoder: Encoder, cores: Cores, always_survey: bool = False) -> Layout:
+    upright = _Picture(page, encoder, cores)
     if upright.crop and upright.is_plain:
         return Layout([[upright.surveyed_crop() if always_survey else upright.crop]])
     best = _best_turned(upright)
@@ -61,7 +70,9 @@ def _best_turned(upright: _Picture) -> Layout:
                 writing, printed = turned.writing(), survey.is_printed if survey else None
                 layout = Layout([[Piece(writing, upright.encode(writing, True), printed=printed)]])
             else:
-                layout = (_Picture(turned, upright.encode, upright.each) if n else upright).layout()
+                layout = (
+                    _Picture(turned, upright.encoder, upright.cores) if n else upright
+                ).layout()
             rival = best() if layouts and n != possible[0] else None
             if not n or _may_be_turned(layout, rival):
                 layouts[n] = layout.unturned(n, to_source)
@@ -88,26 +99,31 @@ def _may_be_turned(layout: Layout, likelier: Layout | None) -> bool:
 class _Picture:
     """A page as it stands, first taken for a crop."""
 
-    def __init__(self, page: Page, encode: Encode, each: Each) -> None:
-        self.page, self.encode, self.each = page, encode, each
-        self.crop: Piece | None = None
+    def __init__(self, page: Page, encoder: Encoder, cores: Cores) -> None:
+        self.page, self.encoder, self.cores = page, encoder, cores
+        self.encode = encoder(True)
         self.glyph_height: float | None = None
         self.failure: InputError = NoHandwritingError()
+        self._take_for_a_crop(page.writing)
+
+    def _take_for_a_crop(self, find: Callable[[], Writing]) -> None:
+        self.crop: Piece | None = None
         try:
-            writing = page.writing()
+            writing = find()
             self.glyph_height = writing.glyph_height / writing.frame.zoom
             if len(writing.ink) < _TALLEST_CROP * writing.glyph_height:
-                self.crop = Piece(writing, encode(writing, False))
+                self.crop = Piece(writing, self.encode(writing, False))
         except (NoHandwritingError, TooMuchInkError) as error:
             self.failure = error
-        self.is_bare = bool(self.crop and explains_every_mark(self.crop, page))
+        self.is_bare = bool(self.crop and explains_every_mark(self.crop, self.page))
         self.is_clear = bool(self.crop and self.is_bare and self.crop.encoded.sureness() > _SURE)
         glyphs = self.crop.encoded.glyph_count() if self.crop else 0
         self.is_plain = self.is_clear and glyphs >= _FEWEST_TO_TELL_BY
+        self.is_plain &= not (self.crop and may_hold_a_drawing(self.crop))
 
     @cached_property
     def survey(self) -> Survey | None:
-        return surveyed(self.page, self.glyph_height)
+        return surveyed(self.page, self.glyph_height, self.cores.for_one_run)
 
     def is_writing(self) -> bool:
         if self.is_clear and (self.page.penned or not self.survey):
@@ -124,6 +140,15 @@ class _Picture:
         if not self.survey:
             return Layout([[self.surveyed_crop()]])
         segmentation = Segmentation(self.survey)
+        if self.is_plain or not (drawings := segmentation.drawings):
+            return self._crop_or_lines(segmentation)
+        if self.crop:
+            self._take_for_a_crop(partial(drawings.rubbed_out, self.crop.writing))
+        layout = self._crop_or_lines(segmentation)
+        rows = [[p._replace(boxes=drawings.boxes_for(p)) for p in row] for row in layout.rows]
+        return replace(layout, rows=rows)
+
+    def _crop_or_lines(self, segmentation: Segmentation) -> Layout:
         if self.is_plain or (self.is_bare and self._is_one_line(segmentation)):
             return Layout([[self.surveyed_crop()]])
         by_lines, read = self._by_lines(segmentation)
@@ -132,7 +157,7 @@ class _Picture:
         if not self.crop:
             return by_lines
         whole = Layout([[self.surveyed_crop()]])
-        return self._better(whole, by_lines, read, self.survey) if by_lines.rows else whole
+        return self._better(whole, by_lines, read, segmentation.survey) if by_lines.rows else whole
 
     def _is_one_line(self, segmentation: Segmentation) -> bool:
         """Whether cutting it out would give the encoder what it has seen already."""
@@ -143,19 +168,18 @@ class _Picture:
     def _by_lines(self, segmentation: Segmentation) -> tuple[Layout, list[Segment]]:
         tilt = round(np.degrees(segmentation.tilt))
         segments = [segment for row in segmentation.rows for segment in row]
-        # In turn, since cutting may decode the page more finely, and later cuts then use that.
-        cuts = {s: self._tried(segmentation.cut, s, self.page) for s in segments if not s.cut_off}
+        # In turn, since the page may be decoded more finely, and later lines then use that.
+        views = [(s, segmentation.view(s, self.page)) for s in segments if not s.cut_off]
+        encode = self.encoder(len(views) < _MANY_LINES)
 
-        def encoded(segment: Segment) -> tuple[int, Piece | None]:
-            writing, to_source = cuts[segment]
-            found = self._tried(self.encode, writing, True)
+        def encoded(segment: Segment, view: View) -> Piece:
+            writing, to_source = segmentation.cut(segment, view)
             to_line = np.linalg.inv(to_source) @ segmentation.survey.to_source
             cells = mapped(to_line, segment.cells)
-            return segment.number, found and Piece(
-                writing, found, to_source, segment.printed, cells
-            )
+            return Piece(writing, encode(writing, True), to_source, segment.printed, cells)
 
-        pieces = {n: piece for n, piece in self.each(encoded, [*filter(cuts.get, cuts)]) if piece}
+        found = self.cores.each(lambda pair: self._tried(encoded, *pair), views)
+        pieces = {s.number: piece for (s, _), piece in zip(views, found, strict=True) if piece}
         main = max(pieces.values(), key=Piece.merit, default=None)
         for segment in (segment for segment in segments if segment.at_edge):
             # The neighbours of a line that was cropped from a page have lost their tops or tails.

@@ -1,8 +1,8 @@
 """What a picture is read as: rows of pieces, each of which was encoded at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from unscrawl.result import Box, mapped_box
 _GLYPHS_A_DOUBT = 2.0
 
 type Encode = Callable[[Writing, bool], Encoded]
-type Each = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
-"""Like `map`, but perhaps in several threads."""
+type Encoder = Callable[[bool], Encode]
+"""For a piece that has the cores to itself, or else for many side by side."""
 
 
 class Piece(NamedTuple):
@@ -27,6 +27,8 @@ class Piece(NamedTuple):
     printed: bool | None = None
     cells: np.ndarray = np.empty((0, 2))
     """Where the page network saw its writing, in those coordinates."""
+    boxes: np.ndarray = np.empty((0, 2, 2))
+    """The corners of the page's boxes that were rubbed out, in those coordinates too."""
 
     def merit(self) -> float:
         """How much it reads, less how much it doubts. No option or pin changes this."""

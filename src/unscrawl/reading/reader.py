@@ -1,11 +1,9 @@
 """Each line of a picture in turn: encode, decode, and put the results together."""
 
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
-from threading import main_thread
 
 import numpy as np
 
@@ -17,10 +15,11 @@ from unscrawl.errors import NoHandwritingError
 from unscrawl.inputs.sources import Page
 from unscrawl.model_folder import Manifest
 from unscrawl.reading.answers import Decoded, result_of
+from unscrawl.reading.cores import Cores
 from unscrawl.reading.layout import layout_of
 from unscrawl.reading.lines import assembled
 from unscrawl.reading.omissions import omissions
-from unscrawl.reading.pieces import Piece
+from unscrawl.reading.pieces import Encode, Piece
 from unscrawl.reading.scales import encoded_at_best_scale
 from unscrawl.result import Result, box_round, mapped_box
 
@@ -32,13 +31,12 @@ _TRUST_IN_A_PART = 0.5
 class Reader:
     manifest: Manifest
     runtime: Runtime
-    threads: int = 1
-    """How many lines of one page may be read at once."""
+    cores: Cores = field(default_factory=Cores)
+    runtime_for_lines: Callable[[], Runtime] | None = None
+    """Gives one with a single thread. Runs side by side would compete for a shared pool."""
 
     def read(self, page: Page, options: Options, pins: Mapping[int, str]) -> Result:
-        preprocessing = self.manifest.preprocessing
-        encode = partial(encoded_at_best_scale, runtime=self.runtime, preprocessing=preprocessing)
-        layout = layout_of(page, encode, self._each, options.tell_print)
+        layout = layout_of(page, self._encoder, self.cores, options.tell_print)
         pieces = [piece for row in layout.rows for piece in row]
         starts = count(0, _POSITIONS_A_PIECE)
 
@@ -55,7 +53,8 @@ class Reader:
             # A pen's strokes are not print, however neat they look.
             return _placed(result, piece._replace(printed=False) if page.penned else piece, start)
 
-        outcomes = iter(self._each(lambda p: read(*p), list(zip(pieces, starts, strict=False))))
+        jobs = list(zip(pieces, starts, strict=False))
+        outcomes = iter(self.cores.each(lambda job: read(*job), jobs))
         rows, none_lost = [], layout.trust
         for row in layout.rows:
             rows.append(results := list[Result]())
@@ -73,12 +72,10 @@ class Reader:
         result = assembled(list(filter(None, rows)), none_lost)
         return replace(result, turn=layout.turn, unread=tuple(layout.unread))
 
-    def _each[T, U](self, function: Callable[[T], U], items: Sequence[T]) -> list[U]:
-        # No thread can be started once a program's main thread has ended.
-        if min(self.threads, len(items)) < 2 or not main_thread().is_alive():
-            return list(map(function, items))
-        with ThreadPoolExecutor(self.threads) as pool:
-            return list(pool.map(function, items))
+    def _encoder(self, alone: bool) -> Encode:
+        runtime = self.runtime if alone or not self.runtime_for_lines else self.runtime_for_lines()
+        preprocessing = self.manifest.preprocessing
+        return partial(encoded_at_best_scale, runtime=runtime, preprocessing=preprocessing)
 
     def _decoded(self, piece: Piece, options: Options, pins: Mapping[int, str]) -> Decoded:
         encoded, vocabulary = piece.encoded, self.manifest.vocabulary
@@ -86,7 +83,7 @@ class Reader:
         task = Task(step, encoded.encoding.length, vocabulary, options.steps or STEPS)
         method = METHODS[options.method(self.manifest.decoding)]
         drafts = rescored(list(method(task)), vocabulary, self.manifest.ngram_weight)
-        return Decoded(encoded.encoding, encoded.frame, drafts, piece.writing)
+        return Decoded(encoded.encoding, encoded.frame, drafts, piece.writing, piece.boxes)
 
 
 def _placed(result: Result, piece: Piece, start: int) -> Result:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from unscrawl.errors import TooMuchInkError
+from unscrawl.errors import NoHandwritingError, TooMuchInkError
 from unscrawl.inputs.cleaning import line_ink_map
 from unscrawl.inputs.frame import Frame, mapped
 from unscrawl.inputs.limits import MAX_LINES, MAX_SCALED_PIXELS
 from unscrawl.inputs.sources import Page
-from unscrawl.inputs.writing import Writing, cropped_to_ink, shrunk
+from unscrawl.inputs.writing import Writing, cropped_to_ink, warped
 from unscrawl.page_maps import STRIDE
+from unscrawl.reading.drawings import drawings_in
 from unscrawl.reading.grouping import line_numbers
 from unscrawl.reading.order import reading_order
 from unscrawl.reading.survey import Survey
@@ -20,6 +21,9 @@ _SHARP_GLYPH_HEIGHT = 30
 _LEAST_TILT = np.radians(2)
 _NEAR = 0.85
 """In glyph heights: how much round a line is cut out with it."""
+
+type View = tuple[np.ndarray, Frame]
+"""A grey picture, and the map to it from the source's coordinates."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +46,7 @@ class Segment:
 class Segmentation:
     def __init__(self, survey: Survey) -> None:
         self.survey, self._owners = survey, line_numbers(survey)
+        self.drawings = drawings_in(survey)
         rows, columns = np.nonzero(self._owners)
         numbers = self._owners[rows, columns]
         order = np.argsort(numbers, kind="stable")
@@ -76,12 +81,15 @@ class Segmentation:
             bool(touching.sum() > 0.15 * (np.ptp(columns) + 1)),
         )
 
-    def cut(self, segment: Segment, page: Page) -> tuple[Writing, np.ndarray]:
-        """The line's ink, and the matrix (3, 3) from its frame to the source's coordinates."""
-        to_source = self.survey.to_source
+    def view(self, segment: Segment, page: Page) -> View:
+        """The page, decoded finely enough for this line."""
         source_height = segment.glyph_height * self.survey.source_pixel
-        grey, frame, _ = page.picture(_SHARP_GLYPH_HEIGHT / source_height)
-        native = source_height * frame.zoom
+        return page.picture(_SHARP_GLYPH_HEIGHT / source_height)[:2]
+
+    def cut(self, segment: Segment, view: View) -> tuple[Writing, np.ndarray]:
+        """The line's ink, and the matrix (3, 3) from its frame to the source's coordinates."""
+        (grey, frame), to_source = view, self.survey.to_source
+        native = segment.glyph_height * self.survey.source_pixel * frame.zoom
         zoom = min(native, _SHARP_GLYPH_HEIGHT * 1.3) / segment.glyph_height
         to_line = np.diag([zoom, zoom, 1]) @ _rotation(-segment.tilt)
         points = mapped(to_line, segment.cells)
@@ -91,14 +99,18 @@ class Segmentation:
         if size.prod() > 4 * MAX_SCALED_PIXELS:
             raise TooMuchInkError
         from_line = np.linalg.inv(to_line)
-        line = _warped(grey, frame.matrix() @ to_source @ from_line, size, cv2.BORDER_REPLICATE)
+        line = warped(grey, frame.matrix() @ to_source @ from_line, size, cv2.BORDER_REPLICATE)
 
         to_cells = np.diag([1 / STRIDE, 1 / STRIDE, 1]) @ from_line
         near = self._near(segment)
         mask = (
-            _warped(near[0], Frame.of(1, -near[1]).matrix() @ to_cells, size, cv2.BORDER_CONSTANT)
+            warped(near[0], Frame.of(1, -near[1]).matrix() @ to_cells, size, cv2.BORDER_CONSTANT)
             > 100
         )
+        if self.drawings:
+            mask &= ~self.drawings.under(to_source @ from_line, size)
+            if not mask.any():
+                raise NoHandwritingError
         height = zoom * segment.glyph_height
         return cropped_to_ink(line_ink_map(line, mask, height), height), to_source @ from_line
 
@@ -126,18 +138,3 @@ def _slope(survey: Survey, rows: np.ndarray, columns: np.ndarray) -> tuple[float
 def _rotation(angle: float) -> np.ndarray:
     cos, sin = np.cos(angle), np.sin(angle)
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
-
-
-def _warped(pixels: np.ndarray, to_pixels: np.ndarray, size: np.ndarray, border: int) -> np.ndarray:
-    """A picture of that (width, height). `to_pixels` takes its coordinates to `pixels`'."""
-    if (factor := int(abs(np.linalg.det(to_pixels)) ** 0.5)) > 1:  # Or thin strokes would break.
-        corners = mapped(to_pixels, np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * size)
-        (left, top), (right, bottom) = np.sort(corners, 0)[[0, -1]].clip(0).astype(int).tolist()
-        window = pixels[top : bottom + factor, left : right + factor]
-        if min(window.shape) >= factor:
-            pixels = shrunk(window, factor)
-            to_pixels = Frame.of(1, (-left, -top)).then(Frame.of(1 / factor)).matrix() @ to_pixels
-    # OpenCV counts from the middle of a pixel, and we from its corner.
-    warp = (Frame.of(1, -0.5).matrix() @ to_pixels @ Frame.of(1, 0.5).matrix())[:2]
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(pixels, warp, size.tolist(), flags=flags, borderMode=border)

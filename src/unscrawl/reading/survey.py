@@ -60,7 +60,7 @@ class Survey:
         return [int(n) for n in np.argsort(-chances) if chances[n] * leeway > least]
 
 
-def surveyed(page: Page, glyph_height: float | None) -> Survey | None:
+def surveyed(page: Page, glyph_height: float | None, threads: int = 1) -> Survey | None:
     """None if it finds no writing. `glyph_height` is a guess, in the source's coordinates."""
     grey, frame, _ = page.overview
     size = np.array(grey.shape[::-1]) / frame.zoom
@@ -78,7 +78,7 @@ def surveyed(page: Page, glyph_height: float | None) -> Survey | None:
         shape = np.maximum(np.rint(size * scale), 1).astype(int)
         frame = frame.then(frame.of(shape / grey.shape[::-1]))
         grey = resized(grey, *shape.tolist())
-        survey = Survey(page_maps(grey), grey, np.linalg.inv(frame.matrix()))
+        survey = Survey(page_maps(grey, threads=threads), grey, np.linalg.inv(frame.matrix()))
         if survey.writing.sum() > 0.2 * (GLYPH_HEIGHT / STRIDE) ** 2:
             best, zoom = survey, GLYPH_HEIGHT / survey.glyph_height
             if 1 / _NEAR_ENOUGH < zoom < _NEAR_ENOUGH or (zoom > 1 and scale == largest):

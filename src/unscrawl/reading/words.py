@@ -11,6 +11,7 @@ from unscrawl.latex.sat import END_MATRIX, NEXT_CELL, NEXT_ROW, STRUCTURE, Token
 from unscrawl.latex.symbols import CLOSING, OPENING
 from unscrawl.latex.tree import EMPTY, GAP, MATRIX
 from unscrawl.latex.words import PUNCTUATION, WORD, word
+from unscrawl.reading.boxed import BOXED
 
 _BREAKS = {MATRIX, NEXT_CELL, NEXT_ROW, END_MATRIX}
 _MARGIN = 0.12
@@ -168,10 +169,13 @@ def _may_be_text(symbol: str) -> bool:
     return symbol == WORD or symbol.isalpha() or symbol in PUNCTUATION
 
 
-def finished(tokens: Sequence[Token], words: dict[int, str], gaps: set[int]) -> tuple[Token, ...]:
-    """`tokens` with the words spelt and the gaps marked."""
-    done = []
+def finished(
+    tokens: Sequence[Token], words: dict[int, str], gaps: set[int], boxed: Sequence[range] = ()
+) -> tuple[Token, ...]:
+    """`tokens` with the words spelt, and the gaps and the boxes marked."""
+    done, firsts, lasts = [], {span[0] for span in boxed}, {span[-1] for span in boxed}
     for at, (symbol, modifier) in enumerate(tokens):
-        done += [Token(GAP)] * (at in gaps)
+        done += [Token(GAP)] * (at in gaps) + [Token(BOXED)] * (at in firsts)
+        modifier = "{" * (at in firsts) + modifier + "}" * (at in lasts)
         done.append(Token(words.get(at, symbol) if _may_be_text(symbol) else symbol, modifier))
     return tuple(done)

@@ -1,6 +1,7 @@
 """Marks that people make round a formula, and that add no symbol to it."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from random import Random
 
 import numpy as np
@@ -15,6 +16,16 @@ def clutter(box: Box, rng: Random) -> Placed:
     """One such mark, for writing that fills `box`."""
     lines = rng.choices(list(_KINDS), list(_KINDS.values()))[0](box.width, box.height, rng)
     return Placed(*glyph_from(line + box[:2] for line in lines), -1)
+
+
+def drawn_box(box: Box, rng: Random) -> Placed:
+    """A box by hand. The page network learns that it is no writing; the reader finds it again."""
+    left, top, right, bottom = (rng.uniform(0.2, 1.2) for _ in range(4))
+    xs, ys = (-left, box.width + right), (-top, box.height + bottom)
+    corners = [(xs[n in (1, 2)], ys[n in (2, 3)]) for n in range(5)]
+    spread = rng.uniform(0, 0.07)
+    sides = (_shaky(list(np.linspace(a, b, 4)), spread, rng) for a, b in pairwise(corners))
+    return Placed(*glyph_from(side + box[:2] for side in sides), -1)
 
 
 def _shaky(points: list[tuple[float, float]], spread: float, rng: Random) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 
 from unscrawl.datasets.glyph import Handwritten
 from unscrawl.inputs.frame import Frame
+from unscrawl.latex import to_latex
 from unscrawl.latex.rules import lines_of
 from unscrawl.latex.symbols import ACCENTS
 from unscrawl.latex.words import PUNCTUATION
@@ -24,9 +25,12 @@ class PageLine(NamedTuple):
 
 
 def page_line(written: Handwritten, rng: np.random.Generator) -> PageLine | None:
-    """None if it is several lines. With a bracket or a rule to hold them, rows are one line."""
+    """None if it is several lines, or has a box, which is no writing to the page network.
+
+    With a bracket or a rule to hold them, rows are one line.
+    """
     formula = written.formula
-    if len(lines_of(formula)) > 1:
+    if len(lines_of(formula)) > 1 or r"\boxed" in to_latex(formula):
         return None
     glyphs = written.glyphs
     strokes = Strokes.of(glyphs) if written.resolution else distorted(glyphs, rng, 0.8)

@@ -11,9 +11,9 @@ def drawing(width: int, height: int, rng: Rng) -> np.ndarray:
     """A diagram or a doodle: straight lines, curves, circles, zigzags and hatching."""
     canvas, size = np.zeros((height, width), np.uint8), np.array([width, height])
     pen = int(rng.integers(1, 3))
-    for _ in range(rng.integers(2, 9)):
+    for _ in range(rng.integers(1, 9)):
         points = rng.random((rng.integers(2, 7), 2)) * size
-        match rng.integers(7):
+        match rng.integers(8):
             case 0:
                 points = curve(points)
             case 1:  # Axes, wires or a table.
@@ -38,6 +38,10 @@ def drawing(width: int, height: int, rng: Rng) -> np.ndarray:
                 hatches = np.stack([feet, feet + stroke + rng.normal(0, 1, feet.shape)], 1)
                 cv2.polylines(canvas, list(hatches.astype(np.int32)), False, 255, pen, cv2.LINE_AA)
                 points = points[:2]
+            case 6:  # A triangle or a polygon.
+                angles = np.sort(rng.uniform(0, 2 * np.pi, rng.choice([3, 3, 4, 5])))
+                points = size * (0.5 + 0.48 * np.stack([np.cos(angles), np.sin(angles)], 1))
+                points = np.vstack([points, points[0]])
         cv2.polylines(canvas, [points.astype(np.int32)], False, (255,), pen, cv2.LINE_AA)
     return canvas
 

@@ -12,7 +12,7 @@ from unscrawl.datasets.glyph import Box
 from unscrawl.inputs.frame import Frame
 from unscrawl.inputs.writing import resized
 from unscrawl.page_maps import STRIDE, WIDEST_GAP
-from unscrawl.synthesis.clutter import clutter
+from unscrawl.synthesis.clutter import clutter, drawn_box
 from unscrawl.synthesis.page_lines import UNIT, PageLine
 from unscrawl.synthesis.page_paper import drawing, pictured, ruling, surroundings
 from unscrawl.synthesis.paper import Rng
@@ -44,6 +44,7 @@ def patch(lines: Sequence[PageLine], rng: Rng) -> Patch:
             left = middle + glyph_height * rng.uniform(1.5, 4)
             sheet.fill(left, 1.3 * _SHEET, rng.uniform(-0.1, 0.4) * _SHEET, 99)
         case "crop":
+            sheet.cluttered = 0.45
             left, top = rng.uniform(0.1, 0.35, 2) * _SHEET
             sheet.fill(left, 0.92 * _SHEET, top, int(rng.choice([1, 1, 2, 3])), full=False)
     for _ in range(rng.poisson(1.2)):
@@ -75,6 +76,8 @@ class _Sheet:
         self.ink = np.zeros((_SHEET, _SHEET), np.uint8)
         self.maps = np.zeros((5, _SHEET // STRIDE, _SHEET // STRIDE), np.float32)
         self.clearance = rng.choice([rng.uniform(-0.15, 0.35), rng.uniform(0.2, 1.4)])
+        self.cluttered = 0.12
+        """The share of rows that have a mark round them or beside them."""
 
     def fill(self, left: float, right: float, y: float, rows: int, full: bool = True) -> None:
         """Write a column, each row as close under the last as its ink allows."""
@@ -150,11 +153,8 @@ class _Sheet:
         self, ink: np.ndarray, axis: np.ndarray, printed: np.ndarray, x: int, y: int, height: float
     ) -> None:
         rng, layer = self.rng, np.zeros_like(self.ink)
-        if rng.random() < 0.1:
-            left, top, width, tall = np.divide(cv2.boundingRect(ink), height)
-            mark = clutter(Box(left, top, width, tall), Random(int(rng.integers(1 << 30))))
-            strokes = Strokes.of([mark]).moved(Frame.of(height, (x, y)))
-            cv2.max(self.ink, strokes.drawn((_SHEET, _SHEET), 1), self.ink)
+        if rng.random() < self.cluttered:
+            self._mark(ink, x, y, height)
         rows, columns = (
             np.s_[max(at, 0) : max(at + n, 0)] for at, n in zip((y, x), ink.shape, strict=True)
         )
@@ -176,6 +176,18 @@ class _Sheet:
         self.maps[1][spanned & (np.abs(drop) < max(0.3 * height, 0.6 * STRIDE))] = 1
         self.maps[2][writing], self.maps[3][writing] = drop[writing], height
         np.copyto(self.maps[4], np.interp(middles, known, printed), where=writing)
+
+    def _mark(self, ink: np.ndarray, x: int, y: int, height: float) -> None:
+        """Clutter or a box, round a row or round its end."""
+        rng = self.rng
+        start = int(rng.choice([0, *np.flatnonzero(~ink.any(0))])) * (rng.random() < 0.3)
+        if not ink[:, start:].any():
+            return
+        box = Box(*np.divide(cv2.boundingRect(ink[:, start:]), height))
+        mark = (drawn_box if rng.random() < 0.3 else clutter)(box, Random(rng.random()))
+        strokes = Strokes.of([mark]).moved(Frame.of(height, (x + start, y)))
+        pen = 1 + (rng.random() < height / 50)
+        cv2.max(self.ink, strokes.drawn((_SHEET, _SHEET), pen), self.ink)
 
     def draw_in_a_blank(self) -> None:
         size = (self.glyph_height * self.rng.uniform(3, 14, 2)).clip(12, _SHEET - 20).astype(int)
