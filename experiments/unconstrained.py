@@ -24,7 +24,7 @@ class Picture:
     def __init__(self, sample, runtime, manifest):
         self.sample, self.vocabulary, self.encoded = sample, manifest.vocabulary, None
         with suppress(InputError):
-            writing = only_page(sample.content).writing()
+            writing = only_page(sample.content).for_levels(manifest.preprocessing.ink).writing()
             self.encoded = encoded_at_best_scale(writing, False, runtime, manifest.preprocessing)
 
     def scored(self, tokens):

@@ -1,6 +1,6 @@
 import numpy as np
 
-from unscrawl.inputs.cleaning import ink_map, line_ink_map
+from unscrawl.inputs.cleaning import InkLevels, ink_map, line_ink_map
 
 GREYS = (230, 200, 150, 100, 50)
 
@@ -16,7 +16,10 @@ def strokes():
 def test_greys_become_the_ink_that_stored_models_learnt_on():
     # Ink rises evenly from 12% of the contrast to 92%, or to 80% of a line's strongest nearby.
     darkness = 1 - np.array(GREYS) / 255
-    crop, line = ink_map(strokes()), line_ink_map(strokes(), np.ones((60, 260), bool), 100)
+    crop, line = (
+        ink_map(strokes(), InkLevels()),
+        line_ink_map(strokes(), np.ones((60, 260), bool), 100, InkLevels()),
+    )
     for ink, full in (crop, 0.92), (line, 0.8):
         expected = 255 * ((darkness - 0.12) / (full - 0.12)).clip(0, 1)
         np.testing.assert_allclose(ink[30, 205::10][:5], expected, atol=1)

@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 
 from unscrawl import Ink
 from unscrawl.errors import InputError, LimitError, NoHandwritingError, OptionError
-from unscrawl.inputs.cleaning import ink_map
+from unscrawl.inputs.cleaning import InkLevels, ink_map
 from unscrawl.inputs.dithering import undithered
 
 LATEX = r"2x+3=\frac{a}{4}"
@@ -166,7 +166,7 @@ def test_pencil_on_a_whole_ruled_page(recognizer, picture, squared):
 def test_stacked_fraction_bars_are_not_taken_for_rules():
     bars = np.full((160, 300), 255, np.uint8)
     bars[40:130:40, 10:290] = bars[41:130:40, 10:290] = 0
-    np.testing.assert_array_equal(ink_map(bars), 255 - bars)
+    np.testing.assert_array_equal(ink_map(bars, InkLevels()), 255 - bars)
 
 
 def test_writing_under_a_screens_mesh(recognizer, picture):

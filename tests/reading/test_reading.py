@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -6,6 +7,7 @@ from PIL import Image
 
 from unscrawl.decoding.options import Options
 from unscrawl.decoding.protocol import Encoding, Prediction
+from unscrawl.inputs.cleaning import InkLevels
 from unscrawl.inputs.frame import Frame
 from unscrawl.inputs.sources import only_page
 from unscrawl.inputs.writing import Preprocessing, Writing
@@ -87,3 +89,21 @@ def test_a_measured_line_is_encoded_again_only_if_its_boxes_are_off(
     writing = Writing(np.full((22, 60), 255, np.uint8), 22, Frame.of())
     encoded_at_best_scale(writing, measured, SimpleNamespace(encode=encode), Preprocessing())
     assert len(seen) == encodings
+
+
+def test_a_model_sees_ink_at_the_levels_in_its_manifest(picture):
+    folder, seen = ModelFolder.open(BUNDLED), []
+    runtime = OnnxRuntime(folder, 1)
+    watched = SimpleNamespace(encode=lambda pixels: seen.append(pixels) or runtime.encode(pixels))
+    page = Image.new("L", (400, 900), 255)
+    page.paste(picture("2x+3"), (20, 20))
+    page.paste(picture("a+b"), (20, 780))
+    faint = Preprocessing(ink=InkLevels(full=1.6, full_in_a_line=1.6))
+    for source in picture("2x+3"), page:
+        for manifest, fullest in (
+            (folder.manifest, 255),
+            (replace(folder.manifest, preprocessing=faint), 155),
+        ):
+            seen.clear()
+            Reader(manifest, watched).read(only_page(source), Options(), {})
+            assert seen[0].max() == pytest.approx(fullest, abs=25)

@@ -1,21 +1,34 @@
 """Separating the ink from the paper, whatever their colours and the lighting."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
-from unscrawl.errors import NoHandwritingError
+from unscrawl.errors import NoHandwritingError, OptionError
 
 _FAINTEST, _FAINTEST_IN_GRAIN = 10, 35
-_BARE, _FULL = 0.12, 0.92
-"""Shares of a stroke's contrast. Stored models learnt on these levels, so they must stay."""
 
 
-def ink_map(grey: np.ndarray) -> np.ndarray:
+@dataclass(frozen=True)
+class InkLevels:
+    """Shares of a stroke's contrast. Manifests that name none rely on these defaults."""
+
+    bare: float = 0.12
+    full: float = 0.92
+    full_in_a_line: float = 0.8
+
+    def __post_init__(self) -> None:
+        if not self.bare < min(self.full, self.full_in_a_line):
+            raise OptionError("preprocessing.ink: bare must be less than the full levels")
+
+
+def ink_map(grey: np.ndarray, levels: InkLevels) -> np.ndarray:
     """How much ink each pixel holds: 0 on paper, 255 in the middle of a stroke."""
     try:
-        return _clear_ink(grey, _FAINTEST)
+        return _clear_ink(grey, _FAINTEST, levels)
     except NoHandwritingError:  # Bold strokes outlast a blur. Grain and a screen's mesh do not.
-        return _clear_ink(cv2.GaussianBlur(grey, (0, 0), 1.5), _FAINTEST_IN_GRAIN)
+        return _clear_ink(cv2.GaussianBlur(grey, (0, 0), 1.5), _FAINTEST_IN_GRAIN, levels)
 
 
 def _darkness(grey: np.ndarray) -> np.ndarray:
@@ -27,7 +40,9 @@ def _darkness(grey: np.ndarray) -> np.ndarray:
     return cv2.divide(cv2.subtract(paper, grey), paper, scale=255)
 
 
-def line_ink_map(grey: np.ndarray, mask: np.ndarray, glyph_height: float) -> np.ndarray:
+def line_ink_map(
+    grey: np.ndarray, mask: np.ndarray, glyph_height: float, levels: InkLevels
+) -> np.ndarray:
     """The `ink_map` of the writing under a `mask`. A faint pen counts as a dark one does."""
     darkness = _darkness(np.where(mask, grey, np.median(grey[mask]).astype(np.uint8)))
     floor, noise = _grain(_running_counts(darkness[mask]))
@@ -36,11 +51,12 @@ def line_ink_map(grey: np.ndarray, mask: np.ndarray, glyph_height: float) -> np.
     strongest = cv2.dilate(above, np.ones((2 * reach + 1, reach), np.uint8))
     contrast = cv2.blur(strongest, (reach // 2 | 1, reach)).astype(np.float32)
     contrast = np.maximum(contrast, max(0.3 * contrast.max(), _FAINTEST, 4 * noise))
-    low = np.maximum(1.5 * noise, _BARE * contrast)
-    return (255 * (above - low) / (0.8 * contrast - low)).clip(0, 255).astype(np.uint8)
+    low = np.maximum(1.5 * noise, levels.bare * contrast)
+    ink = 255 * (above - low) / (levels.full_in_a_line * contrast - low)
+    return ink.clip(0, 255).astype(np.uint8)
 
 
-def _clear_ink(grey: np.ndarray, faintest: int) -> np.ndarray:
+def _clear_ink(grey: np.ndarray, faintest: int, levels: InkLevels) -> np.ndarray:
     darkness = _darkness(grey)
     counts = _running_counts(darkness)
     floor, noise = _grain(counts)
@@ -49,9 +65,9 @@ def _clear_ink(grey: np.ndarray, faintest: int) -> np.ndarray:
     contrast = peak - floor
     if contrast < max(faintest, 4.5 * noise):
         raise NoHandwritingError
-    low = floor + max(1.5 * noise, _BARE * contrast)
-    levels = np.interp(np.arange(256), [low, floor + _FULL * contrast], [0, 255])
-    return cv2.LUT(darkness, levels.astype(np.uint8))
+    low = floor + max(1.5 * noise, levels.bare * contrast)
+    table = np.interp(np.arange(256), [low, floor + levels.full * contrast], [0, 255])
+    return cv2.LUT(darkness, table.astype(np.uint8))
 
 
 def _running_counts(darkness: np.ndarray) -> np.ndarray:

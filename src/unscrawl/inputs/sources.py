@@ -5,7 +5,7 @@ import copy
 import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from io import Reader
 from pathlib import Path
@@ -16,6 +16,7 @@ from PIL import Image
 
 from unscrawl.errors import InputError, LimitError, OptionError
 from unscrawl.inputs import pdf
+from unscrawl.inputs.cleaning import InkLevels
 from unscrawl.inputs.files import read_limited
 from unscrawl.inputs.frame import Frame
 from unscrawl.inputs.ink import Ink, check_ink_bytes, json_ink
@@ -55,9 +56,14 @@ class Page:
     """The corners of the only part to look at."""
     penned: bool = False
     """Whether it is drawn from a pen's strokes."""
+    levels: InkLevels = field(default_factory=InkLevels)
+    """Those of the model that will read it."""
 
     def within(self, region: Region | None) -> Page:
         return self if region is None else replace(self, region=_corners(region))
+
+    def for_levels(self, levels: InkLevels) -> Page:
+        return self if levels == self.levels else replace(self, levels=levels)
 
     def turned(self, turns: int) -> tuple[Page, np.ndarray]:
         """A copy after that many quarter turns clockwise, and the matrix (3, 3) back from it."""
@@ -100,14 +106,15 @@ class Page:
 
     def writing(self) -> Writing:
         """All of it as one formula: a quick look, then a closer one if the writing is small."""
-        writing, reduction = _look(self.overview, _FIRST_LOOK_PIXELS)
+        writing, reduction = _look(self.overview, _FIRST_LOOK_PIXELS, self.levels)
         if reduction == 1 or writing.glyph_height >= _SHARP_GLYPH_HEIGHT:
             return writing
         margin = 2 * writing.glyph_height + 4
         corners = np.array([(-margin, -margin), np.add(writing.ink.shape[::-1], margin)])
         zoom = 1.15 * _SHARP_GLYPH_HEIGHT / writing.glyph_height
         picture = self.picture(zoom * writing.frame.zoom)
-        return _look(_cropped(picture, writing.frame.undo(corners)), _SECOND_LOOK_PIXELS)[0]
+        closer = _cropped(picture, writing.frame.undo(corners))
+        return _look(closer, _SECOND_LOOK_PIXELS, self.levels)[0]
 
 
 def _corners(region: Region) -> np.ndarray:
@@ -134,10 +141,10 @@ def _cropped(picture: _Picture, bounds: np.ndarray | None) -> _Picture:
     return _Picture(grey, frame, reduction)
 
 
-def _look(picture: _Picture, most_pixels: int) -> tuple[Writing, float]:
+def _look(picture: _Picture, most_pixels: int, levels: InkLevels) -> tuple[Writing, float]:
     grey, frame, reduction = picture
     factor = min(math.ceil((grey.size / most_pixels) ** 0.5), *grey.shape)
-    writing = find_writing(shrunk(grey, factor))
+    writing = find_writing(shrunk(grey, factor), levels)
     frame = frame.then(Frame.of(1 / factor)).then(writing.frame)
     return replace(writing, frame=frame), reduction * factor
 

@@ -1,13 +1,13 @@
 """Where the writing is in a picture and how large, and the copy of it that a model reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import median, median_low
 
 import cv2
 import numpy as np
 
 from unscrawl.errors import NoHandwritingError, TooMuchInkError
-from unscrawl.inputs.cleaning import ink_map
+from unscrawl.inputs.cleaning import InkLevels, ink_map
 from unscrawl.inputs.frame import Frame, mapped
 from unscrawl.inputs.limits import MAX_CELLS, MAX_SCALED_PIXELS
 
@@ -28,6 +28,7 @@ class Preprocessing:
     """The height in pixels to which a typical glyph is scaled."""
     square: int = 0
     """If set, the writing is fitted into a square of this side instead."""
+    ink: InkLevels = field(default_factory=InkLevels)
 
 
 @dataclass(frozen=True)
@@ -97,9 +98,9 @@ def warped(pixels: np.ndarray, to_pixels: np.ndarray, size: np.ndarray, border: 
     return cv2.warpAffine(pixels, warp, size.tolist(), flags=flags, borderMode=border)
 
 
-def find_writing(grey: np.ndarray) -> Writing:
+def find_writing(grey: np.ndarray, levels: InkLevels) -> Writing:
     """The one way from a grey picture to a model's input, in training and in reading."""
-    return writing_in(ink_map(grey))
+    return writing_in(ink_map(grey, levels))
 
 
 def writing_in(ink: np.ndarray) -> Writing:

@@ -173,7 +173,7 @@ class _Picture:
         encode = self.encoder(len(views) < _MANY_LINES)
 
         def encoded(segment: Segment, view: View) -> Piece:
-            writing, to_source = segmentation.cut(segment, view)
+            writing, to_source = segmentation.cut(segment, view, self.page.levels)
             to_line = np.linalg.inv(to_source) @ segmentation.survey.to_source
             cells = mapped(to_line, segment.cells)
             return Piece(writing, encode(writing, True), to_source, segment.printed, cells)

@@ -36,6 +36,7 @@ class Reader:
     """Gives one with a single thread. Runs side by side would compete for a shared pool."""
 
     def read(self, page: Page, options: Options, pins: Mapping[int, str]) -> Result:
+        page = page.for_levels(self.manifest.preprocessing.ink)
         layout = layout_of(page, self._encoder, self.cores, options.tell_print)
         pieces = [piece for row in layout.rows for piece in row]
         starts = count(0, _POSITIONS_A_PIECE)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from unscrawl.errors import NoHandwritingError, TooMuchInkError
-from unscrawl.inputs.cleaning import line_ink_map
+from unscrawl.inputs.cleaning import InkLevels, line_ink_map
 from unscrawl.inputs.frame import Frame, mapped
 from unscrawl.inputs.limits import MAX_LINES, MAX_SCALED_PIXELS
 from unscrawl.inputs.sources import Page
@@ -86,7 +86,7 @@ class Segmentation:
         source_height = segment.glyph_height * self.survey.source_pixel
         return page.picture(_SHARP_GLYPH_HEIGHT / source_height)[:2]
 
-    def cut(self, segment: Segment, view: View) -> tuple[Writing, np.ndarray]:
+    def cut(self, segment: Segment, view: View, levels: InkLevels) -> tuple[Writing, np.ndarray]:
         """The line's ink, and the matrix (3, 3) from its frame to the source's coordinates."""
         (grey, frame), to_source = view, self.survey.to_source
         native = segment.glyph_height * self.survey.source_pixel * frame.zoom
@@ -112,7 +112,8 @@ class Segmentation:
             if not mask.any():
                 raise NoHandwritingError
         height = zoom * segment.glyph_height
-        return cropped_to_ink(line_ink_map(line, mask, height), height), to_source @ from_line
+        ink = line_ink_map(line, mask, height, levels)
+        return cropped_to_ink(ink, height), to_source @ from_line
 
     def _near(self, segment: Segment) -> tuple[np.ndarray, np.ndarray]:
         """A mask of the cells that are near the line and no nearer another, and its corner."""

@@ -44,16 +44,16 @@ def drawn_example(
     strokes = _strokes(written, rng, hurried=other is not None)
     if other:
         picture, strokes = photographed(strokes, lambda: _strokes(other(), rng), rng)
-        writing = find_writing(picture)
+        writing = find_writing(picture, preprocessing.ink)
     elif written.printed:
         picture, strokes = screenshot(strokes, written.resolution, rng)
-        writing = find_writing(picture)
+        writing = find_writing(picture, preprocessing.ink)
     elif written.resolution:
         picture, strokes = as_cut(strokes, written.resolution, rng)
         writing = writing_in(picture)
     else:
         picture, strokes = on_screen(strokes, rng)
-        writing = find_writing(picture)
+        writing = find_writing(picture, preprocessing.ink)
     # Reading corrects a wild guess at the scale with a second look, so training need not see one.
     guess = writing.glyph_height / strokes.unit
     low, high = (0.78, 1.25) if written.resolution else (0.82, 1.1 if other else 1.25)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from unscrawl.datasets.dataset import Sample
 from unscrawl.datasets.glyph import Handwritten
+from unscrawl.inputs.cleaning import InkLevels
 from unscrawl.inputs.sources import only_page
 from unscrawl.inputs.writing import Writing
 from unscrawl.latex import Formula, transcribed
@@ -39,9 +40,9 @@ class Picture:
 class AlignedPictures:
     """Pictures, each aligned anew after a few uses, since the network improves meanwhile."""
 
-    def __init__(self, align: Align | None) -> None:
+    def __init__(self, align: Align | None, levels: InkLevels) -> None:
         self.scrapbook = Scrapbook()
-        self._align = align
+        self._align, self._levels = align, levels
         self._pictures: dict[tuple[int, int], Picture] = {}
 
     def get(self, key: tuple[int, int], load: Callable[[], Sample]) -> Picture:
@@ -64,7 +65,11 @@ class AlignedPictures:
         return 0.2 if aligned > 100 else 1.0
 
     def _aligned(self, sample: Sample, before: Picture | None) -> Picture:
-        writing = before.writing if before else only_page(sample.content).writing()
+        writing = (
+            before.writing
+            if before
+            else only_page(sample.content).for_levels(self._levels).writing()
+        )
         formula = before.formula if before else transcribed(sample.label)
         if not self._align:
             return Picture(writing, formula, uses_left=_USES_IF_ALIGNED)

@@ -109,7 +109,8 @@ class _Stream:
         part: tuple[int, int] = (0, 1),
         only: int | None = None,
     ) -> None:
-        self.mixture, self.part, self.pictures = mixture, part, AlignedPictures(align)
+        self.mixture, self.part = mixture, part
+        self.pictures = AlignedPictures(align, mixture.preprocessing.ink)
         self.rng, self.noise = Random(str(seed)), np.random.default_rng(seed)
         self.weights = [
             s.weight if only is None else n == only for n, s in enumerate(mixture.sources)
