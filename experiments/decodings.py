@@ -7,12 +7,12 @@ import argparse
 import time
 from pathlib import Path
 
-from tables import exprate_change, header, row
+from tables import COMPARED, compared, header, row
 
 import unscrawl
 from unscrawl.datasets.dataset import Dataset
 from unscrawl.evaluation.outcomes import read_samples
-from unscrawl.evaluation.scores import score_sample, scores
+from unscrawl.evaluation.scores import score_sample
 
 SETTINGS = [("autoregressive", None), ("hybrid", None), ("mask-predict", 1)]
 SETTINGS += [(name, steps) for name in ("mask-predict", "random") for steps in (2, 5, 10, 50)]
@@ -27,7 +27,7 @@ def main(argv=None):
     arguments = parser.parse_args(argv)
     samples, first = list(Dataset(arguments.dataset, arguments.split)), None
 
-    header("Decoding", "T", "ExpRate", "Against autoregressive", "CER", "Passes", "Mean ms")
+    header("Decoding", "T", *COMPARED, "Passes", "Mean ms")
     for decoding, steps in SETTINGS:
         recognizer = unscrawl.Recognizer.load(
             arguments.model, symbols=arguments.symbols, decoding=decoding, steps=steps, threads=1
@@ -37,12 +37,9 @@ def main(argv=None):
         outcomes = list(read_samples(samples, recognizer))
         milliseconds = 1000 * (time.perf_counter() - start) / len(samples)
         scored = list(map(score_sample, outcomes))
-        first, figures = first or scored, scores(scored)
+        first = first or scored
         passes = sum(len(o.result.steps) for o in outcomes if o.result) / len(samples)
-        exprate, cer = (figures[name]["percent"] for name in ("exprate", "cer"))
-        row(
-            decoding, steps or "", exprate, exprate_change(first, scored), cer, passes, milliseconds
-        )
+        row(decoding, steps or "", *compared(first, scored), passes, milliseconds)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from arms import in_parallel, mixture_of
-from tables import cer_change, exprate_change, header, row
+from tables import COMPARED, compared, header, row
 
 from unscrawl.decoding.options import Options
 from unscrawl.evaluation.scores import LENGTHS, summary
@@ -68,7 +68,7 @@ def main(argv=None):
     recipe = replace(Recipe.load(arguments.recipe), minutes=arguments.minutes, steps=0)
     names = [NO_RL, CONTROL, *arguments.only]
 
-    header("", "Pictures", "ExpRate", "Change", "CER", "Change", "Mean IMS", *LENGTHS)
+    header("", "Pictures", *COMPARED, "Mean IMS", *LENGTHS)
     results, before = in_parallel(partial(arm, recipe), names, arguments.jobs), {}
     for name, (pictures, answers) in zip(names, results, strict=True):
         for decoding, scored in answers.items():
@@ -77,10 +77,7 @@ def main(argv=None):
             row(
                 name if decoding == "autoregressive" else f"{name}, by {decoding}",
                 f"{pictures:,}",
-                figures["exprate"]["percent"],
-                exprate_change(*both),
-                figures["cer"]["percent"],
-                cer_change(*both),
+                *compared(*both),
                 figures["ims"]["percent"],
                 *(group["exprate"]["percent"] if group else "" for group in groups),
             )

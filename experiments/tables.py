@@ -2,6 +2,10 @@
 
 import numpy as np
 
+from unscrawl.evaluation.scores import scores
+
+COMPARED = "ExpRate", "Change", "CER", "Change"
+
 
 def header(*titles):
     row(*titles)
@@ -29,3 +33,9 @@ def exprate_change(before, after):
 def cer_change(before, after):
     edits = ([s.edits for s in scored] for scored in (before, after))
     return paired(*edits, [len(s.truth) for s in before])
+
+
+def compared(before, after):
+    """The cells under `COMPARED`."""
+    exprate, cer = (scores(after)[key]["percent"] for key in ("exprate", "cer"))
+    return exprate, exprate_change(before, after), cer, cer_change(before, after)

@@ -14,10 +14,9 @@ from pathlib import Path
 import numpy as np
 import torch
 from arms import mixture_of
-from tables import cer_change, exprate_change, header, row
+from tables import COMPARED, compared, header, row
 
 from unscrawl.decoding.options import Options
-from unscrawl.evaluation.scores import scores
 from unscrawl.training.batches import grouped, padded, thinned
 from unscrawl.training.cluster import Cluster
 from unscrawl.training.export import build_network, stored_network
@@ -67,7 +66,7 @@ def main(argv=None):
     batches = [padded(group, manifest.vocabulary) for group in islice(groups, arguments.batches)]
     encoder, validator = remembered(trained.encoder.eval()), Validator.of(recipe.validation, cpu)
 
-    header("", "ExpRate", "Change", "CER", "Change")
+    header("", *COMPARED)
     first = None
     for name, (distilled, by_doubt) in ARMS.items():
         torch.manual_seed(0)
@@ -79,9 +78,7 @@ def main(argv=None):
             trainer.step({0: batch.to(cpu.device)})
         options = Options(recipe.validation.symbols, "mask-predict")
         scored = validator.scored(trainer.average, manifest, options)
-        first, figures = first or scored, scores(scored)
-        exprate, cer = (figures[key]["percent"] for key in ("exprate", "cer"))
-        row(name, exprate, exprate_change(first, scored), cer, cer_change(first, scored))
+        row(name, *compared(first := first or scored, scored))
 
 
 if __name__ == "__main__":
