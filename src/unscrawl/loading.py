@@ -1,8 +1,9 @@
 """A model's graphs, loaded on another core while the caller does something else."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 from threading import Thread
 
@@ -43,17 +44,22 @@ class ModelLoader:
         """
         threads = Cores(self.threads).for_one_run if alone else 1
         if threads not in self._runtimes:
-            self._runtimes[threads] = _BackgroundRuntime(self.folder, threads, self._providers)
+            # The first has time to spare for the page network, which photos need.
+            meanwhile = partial(page_maps, np.zeros((1, 1), np.uint8), threads=threads)
+            self._runtimes[threads] = _BackgroundRuntime(
+                partial(OnnxRuntime, self.folder, threads, self._providers),
+                None if self._runtimes else meanwhile,
+            )
         return self._runtimes[threads]
 
 
 class _BackgroundRuntime:
-    def __init__(self, folder: ModelFolder, threads: int, providers: Sequence[str]) -> None:
-        self._runtime, self._threads = Future[Runtime](), threads
+    def __init__(self, make: Callable[[], Runtime], meanwhile: Callable[[], object] | None) -> None:
+        self._runtime, self._meanwhile = Future[Runtime](), meanwhile
 
         def load() -> None:
             try:
-                self._runtime.set_result(OnnxRuntime(folder, threads, providers))
+                self._runtime.set_result(make())
             except Exception as error:
                 self._runtime.set_exception(error)
 
@@ -61,6 +67,6 @@ class _BackgroundRuntime:
         Thread(target=load).start()
 
     def encode(self, pixels: np.ndarray) -> Encoding:
-        if not self._runtime.done():  # Time to spare for the page network, which photos need.
-            page_maps(np.zeros((1, 1), np.uint8), threads=self._threads)
+        if self._meanwhile and not self._runtime.done():
+            self._meanwhile()
         return self._runtime.result().encode(pixels)

@@ -18,6 +18,7 @@ from unscrawl.reading.crops import (
     glyph_corners,
     may_hold_a_drawing,
 )
+from unscrawl.reading.drawings import Drawings, drawings_in
 from unscrawl.reading.pieces import Encoder, Layout, Piece
 from unscrawl.reading.segmentation import Segment, Segmentation, View
 from unscrawl.reading.survey import Survey, surveyed
@@ -70,9 +71,8 @@ def _best_turned(upright: _Picture) -> Layout:
                 writing, printed = turned.writing(), survey.is_printed if survey else None
                 layout = Layout([[Piece(writing, upright.encode(writing, True), printed=printed)]])
             else:
-                layout = (
-                    _Picture(turned, upright.encoder, upright.cores) if n else upright
-                ).layout()
+                picture = _Picture(turned, upright.encoder, upright.cores) if n else upright
+                layout = picture.layout()
             rival = best() if layouts and n != possible[0] else None
             if not n or _may_be_turned(layout, rival):
                 layouts[n] = layout.unturned(n, to_source)
@@ -119,11 +119,16 @@ class _Picture:
         self.is_clear = bool(self.crop and self.is_bare and self.crop.encoded.sureness() > _SURE)
         glyphs = self.crop.encoded.glyph_count() if self.crop else 0
         self.is_plain = self.is_clear and glyphs >= _FEWEST_TO_TELL_BY
-        self.is_plain &= not (self.crop and may_hold_a_drawing(self.crop))
+        if self.crop and self.is_plain and may_hold_a_drawing(self.crop):
+            self.is_plain = not self.drawings
 
     @cached_property
     def survey(self) -> Survey | None:
         return surveyed(self.page, self.glyph_height, self.cores.for_one_run)
+
+    @cached_property
+    def drawings(self) -> Drawings | None:
+        return drawings_in(self.survey) if self.survey else None
 
     def is_writing(self) -> bool:
         if self.is_clear and (self.page.penned or not self.survey):
@@ -139,8 +144,8 @@ class _Picture:
             raise self.failure
         if not self.survey:
             return Layout([[self.surveyed_crop()]])
-        segmentation = Segmentation(self.survey)
-        if self.is_plain or not (drawings := segmentation.drawings):
+        segmentation = Segmentation(self.survey, drawings := self.drawings)
+        if self.is_plain or not drawings:
             return self._crop_or_lines(segmentation)
         if self.crop:
             self._take_for_a_crop(partial(drawings.rubbed_out, self.crop.writing))

@@ -12,7 +12,7 @@ from unscrawl.inputs.limits import MAX_LINES, MAX_SCALED_PIXELS
 from unscrawl.inputs.sources import Page
 from unscrawl.inputs.writing import Writing, cropped_to_ink, warped
 from unscrawl.page_maps import STRIDE
-from unscrawl.reading.drawings import drawings_in
+from unscrawl.reading.drawings import Drawings
 from unscrawl.reading.grouping import line_numbers
 from unscrawl.reading.order import reading_order
 from unscrawl.reading.survey import Survey
@@ -44,9 +44,9 @@ class Segment:
 
 
 class Segmentation:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, drawings: Drawings | None) -> None:
         self.survey, self._owners = survey, line_numbers(survey)
-        self.drawings = drawings_in(survey)
+        self.drawings = drawings
         rows, columns = np.nonzero(self._owners)
         numbers = self._owners[rows, columns]
         order = np.argsort(numbers, kind="stable")
