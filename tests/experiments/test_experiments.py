@@ -8,7 +8,6 @@ import refinement
 import resolution
 import rewards
 import sat_rmml
-import teaching
 from plain import plain_example, spelt_out
 from tables import paired
 
@@ -75,17 +74,6 @@ def test_the_ablation_of_sat_and_rmml(table, mislabelled):
     rows = table(sat_rmml, mislabelled, "--split", "train", "--steps", 1)
     assert list(rows)[1:] == ["Neither", "RMML", "SAT", "Both"]
     assert rows["Neither"][:4] != rows["SAT"][:4]
-
-
-def test_the_ablation_of_what_teaches_diffusion(table, mislabelled, tmp_path):
-    data, recipe = f'dataset = "{mislabelled.as_posix()}"', tmp_path / "recipe.toml"
-    recipe.write_text(
-        'output = ""\nstart_from = "bundled"\nsteps = 1\nbatch = 2\naverage = 0\n'
-        f"[[data]]\n{data}\n[objective]\nautoregressive = 0.4\n[validation]\n{data}"
-    )
-    rows = table(teaching, recipe, "--batches", 2, "--epochs", 15)
-    assert list(rows)[1:] == list(teaching.ARMS)
-    assert all(0 < float(rows[name][0]) <= 75 for name in teaching.ARMS)
 
 
 def test_the_ablation_of_rewards(table, mislabelled, tmp_path):

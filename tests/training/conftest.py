@@ -23,9 +23,7 @@ decoder_layers = 1
 
 [objective]
 autoregressive = 1
-distilled = 0.5
 fully_masked = 0.3
-by_doubt = 0.5
 
 [optimiser]
 learning_rate = 8e-3

@@ -43,3 +43,16 @@ def test_its_run_resumes(released, tmp_path, monkeypatch):
         trainer, mixture = prepared(replace(recipe, steps=recipe.steps + 2), cluster)
         torch.testing.assert_close(trainer.checkpoint().parts, saved.parts, rtol=0, atol=0)
         assert len(list(steps(trainer, mixture))) == 2
+
+
+def test_its_run_resumes_with_settings_that_were_retired(released, tmp_path, monkeypatch, caplog):
+    monkeypatch.chdir(shutil.copytree(released, tmp_path / "copy"))
+    glyph_file(Path())
+    path = Path("recipe.toml")
+    retired = "[objective]\ndistilled = 0.6\nby_doubt = 0.5"
+    path.write_text(path.read_text().replace("[objective]", retired))
+    recipe = Recipe.load(path)
+    assert "objective.distilled has no effect" in caplog.text
+    with Cluster.joined() as cluster:
+        trainer, mixture = prepared(replace(recipe, steps=recipe.steps + 2), cluster)
+        assert len(list(steps(trainer, mixture))) == 2

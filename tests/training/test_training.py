@@ -5,7 +5,6 @@ import sys
 import time
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -23,7 +22,7 @@ from unscrawl.training.checkpoint import CHECKPOINT, Checkpoint
 from unscrawl.training.export import stored_network
 from unscrawl.training.recipe import Recipe
 from unscrawl.training.run import train
-from unscrawl.training.supervised import Objective, Supervised, _distilled_kl, _mutual_kl
+from unscrawl.training.supervised import Objective, Supervised, _mutual_kl
 
 RECIPES = Path(__file__).parents[2] / "recipes"
 
@@ -143,28 +142,11 @@ def test_mutual_learning_is_kl_both_ways_with_the_target_detached():
     torch.testing.assert_close(logits.grad[0, :, 0], torch.stack([p - q, q - p]))
 
 
-def test_the_causal_view_teaches_only_what_is_masked_and_learns_nothing_back():
-    p, teacher = torch.tensor([0.7, 0.2, 0.1]), torch.tensor([0.3, 0.3, 0.4])
-    logits = torch.stack([p, p, teacher]).log()[None, :, None].requires_grad_()
-    loss = _distilled_kl(logits, torch.tensor([[[True], [False], [False]]])).sum()
-    loss.backward()
-    assert loss.item() == pytest.approx(float((teacher * (teacher / p).log()).sum()))
-    torch.testing.assert_close(logits.grad[0, :, 0], torch.stack([p - teacher, 0 * p, 0 * p]))
-
-
-def test_masking_by_doubt_hides_the_doubtful_and_still_hides_everything_at_times():
-    sure, doubtful = [40.0, 0, 0], [0.0, 0, 0]
-    logits = torch.tensor([[sure] * 9 + [doubtful], [doubtful] + [sure] * 9])
-    network = SimpleNamespace(heads=lambda start: logits[:, None].expand(-1, len(start), -1, -1))
-    objective = Supervised(network, Objective(by_doubt=1, fully_masked=0.2))
+def test_a_share_of_the_examples_is_masked_fully():
+    objective = Supervised(torch.nn.Module(), Objective(fully_masked=0.2))
     torch.manual_seed(0)
-    views = objective._masked(torch.ones(2000, 10, 2, dtype=torch.long), 2, torch.zeros(2000))
-    hidden = (views == MASK).flatten(0, 1)
-    whole = hidden.all(2).all(1)
-    assert whole.float().mean() == pytest.approx(0.2, abs=0.03)
-    shares = hidden[~whole].float().mean(0)
-    assert (shares > 0).nonzero().tolist() == [[0, 1], [9, 0]]
-    assert shares[0, 1] > 0.8 and shares[9, 0] > 0.8
+    views = objective._masked(torch.ones(2000, 100, 2, dtype=torch.long), 2)
+    assert (views == MASK).flatten(1).all(1).float().mean() == pytest.approx(0.2, abs=0.03)
 
 
 @pytest.mark.parametrize("file", sorted(RECIPES.glob("*.toml")), ids=lambda file: file.name)

@@ -1,8 +1,10 @@
 """A recipe: everything that defines a training run, read from TOML."""
 
+import logging
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from unscrawl.errors import OptionError
 from unscrawl.inputs.writing import Preprocessing
@@ -15,6 +17,9 @@ from unscrawl.training.impo import ImpoConfig
 from unscrawl.training.optimiser import OptimiserConfig
 from unscrawl.training.replay import ReplayConfig
 from unscrawl.training.supervised import Objective
+
+_RETIRED = "distilled", "by_doubt"
+"""Settings of `objective` that the recipe of a stored run may name, and that must still resume."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +95,8 @@ class Recipe:
     def load(cls, path: Path) -> Recipe:
         """Paths in the recipe are relative to the working folder."""
         try:
-            return from_table(cls, tomllib.loads(path.read_text("utf-8-sig")))
+            table = tomllib.loads(path.read_text("utf-8-sig"))
+            return from_table(cls, _without_retired(table))
         except OSError as error:
             raise OptionError(f"{path}: {error.strerror}") from None
         except (ValueError, OptionError) as error:
@@ -122,3 +128,11 @@ class Recipe:
         """From 0 to 1, by whichever budget is running out faster."""
         by_steps = step / self.steps if self.steps else 0
         return min(max(by_steps, seconds / 60 / self.minutes if self.minutes else 0), 1)
+
+
+def _without_retired(table: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(objective := table.get("objective"), dict):
+        for name in _RETIRED:
+            if objective.pop(name, None):
+                logging.getLogger("unscrawl").warning("objective.%s has no effect; remove it", name)
+    return table

@@ -19,14 +19,10 @@ class Objective:
     mutual: float = 1.0
     """The weight of RMML's KL terms. At 0 there is only one masked view."""
     autoregressive: float = 0.0
-    distilled: float = 0.0
-    """The weight of the KL by which the causal view, if there is one, teaches the masked tokens."""
     fully_masked: float = 0.0
     """The share of examples with nothing visible, as at the first step of decoding."""
     corrupted: float = 0.0
     """The share of visible tokens that is wrong, so that the decoder learns to correct them."""
-    by_doubt: float = 0.0
-    """The share of partly masked views that hide what the encoder doubts, as mask-predict will."""
 
 
 class Supervised(nn.Module):
@@ -49,7 +45,7 @@ class Supervised(nn.Module):
 
         masked = 0 if not objective.diffusion else 2 if objective.mutual else 1
         context = network.decoder.context(memory, length)
-        views = self._masked(target, masked, context.start)
+        views = self._masked(target, masked)
         if objective.autoregressive:
             views = torch.cat([views, target[:, None]], 1)
         causal = torch.arange(views.shape[1], device=target.device) >= masked
@@ -60,10 +56,6 @@ class Supervised(nn.Module):
         losses = {"diffusion": objective.diffusion * mean(errors[:, :masked].sum(1), inside)}
         if objective.autoregressive:
             losses["autoregressive"] = objective.autoregressive * mean(errors[:, -1], inside)
-        if objective.autoregressive and objective.distilled:
-            hidden = (views == MASK).unbind(-1)
-            taught = _distilled_kl(logits[0], hidden[0]) + _distilled_kl(logits[1], hidden[1])
-            losses["distilled"] = objective.distilled * mean(taught, inside)
         if masked == 2:
             divergence = _mutual_kl(logits[0][:, :2]) + _mutual_kl(logits[1][:, :2])
             losses["mutual"] = objective.mutual * mean(divergence, inside)
@@ -72,15 +64,11 @@ class Supervised(nn.Module):
         right = (logits[0][:, -1].argmax(-1) == target[..., 0]) | ~inside
         return losses, {"symbols_all_right": right.all(1).float().mean()}
 
-    def _masked(self, target: Tensor, views: int, start: Tensor) -> Tensor:
+    def _masked(self, target: Tensor, views: int) -> Tensor:
         """(batch, views, length, 2): independent maskings of `target`."""
         clean = target[:, None].expand(-1, views, -1, -1)
         rate = torch.rand(len(target), 1, 1, 1, device=target.device)
         rate = rate / (1 - self.objective.fully_masked)
-        if self.objective.by_doubt:
-            chosen, spread = torch.rand(2, len(target), views, 1, 1, device=target.device)
-            chosen = (chosen < self.objective.by_doubt) & (rate < 1)
-            rate = torch.where(chosen, self._doubt(start)[:, None] ** (0.1 + 0.5 * spread), rate)
         others = target.flatten(0, 1)
         wrong = others[torch.randint(len(others), clean.shape[:3], device=target.device)]
         corrupt, hide = torch.rand(2, *clean.shape, device=target.device)
@@ -88,20 +76,8 @@ class Supervised(nn.Module):
             hide < rate, MASK, torch.where(corrupt < self.objective.corrupted, wrong, clean)
         )
 
-    def _doubt(self, start: Tensor) -> Tensor:
-        """(batch, length, 2). It must not depend on the truth, or a mask would give errors away."""
-        logits = self.network.heads(start)
-        return 1 - torch.stack([part.detach().softmax(-1).amax(-1) for part in logits], -1)
-
 
 def _mutual_kl(logits: Tensor) -> Tensor:
     """KL from each of two views to the other, which is detached. `logits` is (batch, 2, n, k)."""
     own = logits.log_softmax(-1)
     return F.kl_div(own, own.detach().flip(1), reduction="none", log_target=True).sum((1, 3))
-
-
-def _distilled_kl(logits: Tensor, hidden: Tensor) -> Tensor:
-    """KL from the last view, detached, to what the others hide. Views are on axis 1."""
-    own = logits.log_softmax(-1)
-    divergence = F.kl_div(own[:, :-1], own[:, -1:].detach(), reduction="none", log_target=True)
-    return (divergence.sum(-1) * hidden[:, :-1]).sum(1)
