@@ -9,7 +9,7 @@ from unscrawl.page_maps import STRIDE, WIDEST_GAP
 from unscrawl.reading.survey import Survey
 
 # In glyph heights.
-_FARTHEST_AXIS = 1.0
+_FARTHEST_AXIS, _ON_AN_AXIS = 1.0, 0.6
 _OVERLAP, _STEP = 2.5, 0.9
 """How far two parts of one line may overlap, and how far their axes may differ where they meet."""
 _LONGEST_SCRAP = 3.5
@@ -27,6 +27,9 @@ def line_numbers(survey: Survey) -> np.ndarray:
     )
     rows, columns = np.nonzero(writing)
     at = np.rint(rows + maps.drop[writing] / STRIDE).astype(int).clip(0, len(axes) - 1), columns
+    # Writing that points into a blank, but itself stands on an axis, belongs to that one.
+    astray = (distance[at] >= _FARTHEST_AXIS * unit) & (distance[writing] < _ON_AN_AXIS * unit)
+    at = np.where(astray, rows, at[0]), columns
     owners = np.zeros(axes.shape, np.int32)
     numbers = np.insert(axes[axes > 0], 0, 0)[nearest[at] * (count > 1)]
     owners[writing] = numbers * (distance[at] < _FARTHEST_AXIS * unit)
@@ -35,7 +38,7 @@ def line_numbers(survey: Survey) -> np.ndarray:
     stray = writing & (owners == 0)
     joined = cv2.dilate(stray.view(np.uint8), np.ones((3, int(2 * unit) | 1), np.uint8))
     owners[stray] = count + cv2.connectedComponents(joined)[1][stray]
-    owners = _joined(owners, rows + maps.drop[writing] / STRIDE, unit)
+    owners = _joined(owners, rows + ~astray * maps.drop[writing] / STRIDE, unit)
     # A speck is no line. It may belong to one, and then is cut out with it.
     owners[np.bincount(owners.ravel())[owners] < 0.3 * unit**2] = 0
     return owners

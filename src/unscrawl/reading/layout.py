@@ -41,7 +41,7 @@ _LEAST_SHARE_OF_GLYPHS = 0.75
 _FAR_TOO_TALL = 4
 _MANY_LINES = 6
 """Enough to repay the loading of a second runtime."""
-_TRUST_IN_NO_WRITING = 0.1
+_TRUST_IN_NO_WRITING, _TRUST_IN_AN_UNLIKELY_TURN = 0.1, 0.5
 
 
 def layout_of(page: Page, encoder: Encoder, cores: Cores, always_survey: bool = False) -> Layout:
@@ -70,6 +70,7 @@ def _best_turned(upright: _Picture) -> Layout:
             if n and n not in likely:  # One encoding as a crop, since it seldom wins.
                 writing, printed = turned.writing(), survey.is_printed if survey else None
                 layout = Layout([[Piece(writing, upright.encode(writing, True), printed=printed)]])
+                layout.trust = _TRUST_IN_AN_UNLIKELY_TURN
             else:
                 picture = _Picture(turned, upright.encoder, upright.cores) if n else upright
                 layout = picture.layout()
