@@ -37,5 +37,6 @@ def cer_change(before, after):
 
 def compared(before, after):
     """The cells under `COMPARED`."""
-    exprate, cer = (scores(after)[key]["percent"] for key in ("exprate", "cer"))
+    figures = scores(after)
+    exprate, cer = (figures[key]["percent"] for key in ("exprate", "cer"))
     return exprate, exprate_change(before, after), cer, cer_change(before, after)

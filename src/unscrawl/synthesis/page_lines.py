@@ -6,9 +6,9 @@ import numpy as np
 
 from unscrawl.datasets.glyph import Handwritten
 from unscrawl.inputs.frame import Frame
-from unscrawl.latex import to_latex
 from unscrawl.latex.rules import lines_of
 from unscrawl.latex.symbols import ACCENTS
+from unscrawl.latex.tree import walk
 from unscrawl.latex.words import PUNCTUATION
 from unscrawl.synthesis.drawing import distorted
 from unscrawl.synthesis.strokes import Strokes
@@ -30,7 +30,7 @@ def page_line(written: Handwritten, rng: np.random.Generator) -> PageLine | None
     With a bracket or a rule to hold them, rows are one line.
     """
     formula = written.formula
-    if len(lines_of(formula)) > 1 or r"\boxed" in to_latex(formula):
+    if len(lines_of(formula)) > 1 or any(a.symbol == r"\boxed" for a in walk(formula)):
         return None
     glyphs = written.glyphs
     strokes = Strokes.of(glyphs) if written.resolution else distorted(glyphs, rng, 0.8)
