@@ -4,6 +4,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from unscrawl import spelling
+from unscrawl.errors import NoHandwritingError
 from unscrawl.rendering.typeface import font_file
 
 
@@ -37,3 +38,10 @@ def test_words_in_another_script_are_reported_and_not_guessed(recognizer):
     assert result.latex == "2+3=5" and result.confidence < 0.3
     ((left, _, right, _),) = result.unread
     assert left < 40 and 300 < right < 400
+
+
+def test_a_picture_of_nothing_but_another_script_says_why_it_was_not_read(recognizer):
+    line, font = Image.new("L", (500, 90), 255), ImageFont.truetype(font_file(), 40)
+    ImageDraw.Draw(line).text((20, 20), "Решите уравнение", 0, font)
+    with pytest.raises(NoHandwritingError, match="Latin script"):
+        recognizer.read(line)

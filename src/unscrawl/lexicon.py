@@ -46,6 +46,10 @@ def likeliest(frames: np.ndarray, seen: str) -> tuple[str, float]:
     return words[best], float(scores[best] / (scores.sum() + unlisted))
 
 
+def is_listed(word: str) -> bool:
+    return word in _frequencies()
+
+
 def _probabilities(frames: np.ndarray, words: list[str]) -> np.ndarray:
     """Of each word, summed over its alignments: the forward pass of CTC."""
     ends = 2 * np.array(list(map(len, words)), int)

@@ -14,6 +14,7 @@ import numpy as np
 
 from unscrawl.errors import ModelError
 from unscrawl.inputs.writing import resized
+from unscrawl.latin import chance_of_latin
 from unscrawl.lexicon import BLANK, likeliest
 from unscrawl.sessions import open_session
 
@@ -23,8 +24,6 @@ _SQUEEZE = 0.85
 """Handwriting is broader than the print that it learnt on, and reads as well a little narrower."""
 _WORD = re.compile(r"\b(?:[A-Za-z]{2,}|(?=\w*[A-Za-z]{3})[A-Za-z0-9]+)\b")
 """In a long word, a digit is likely a misread letter."""
-_MOST_FOREIGN = 1.0
-"""Frames that are read as another script, for each Latin letter."""
 _LOADING = threading.Lock()
 
 
@@ -64,9 +63,7 @@ class _Speller:
         # Other scripts keep their share, so that a word in one is read with no confidence.
         scores = self._session.run(None, {"x": pixels})[0][0][:, self._kept]
         middles = (np.arange(len(scores)) + 0.5) * line.shape[1] / len(scores) - _MARGIN
-        letters = self._decoded(scores, middles * width / scaled_width)
-        foreign = len(scores) - scores.sum(dtype=float)
-        return letters if foreign < _MOST_FOREIGN * sum(c.text != " " for c in letters) else []
+        return self._decoded(scores, middles * width / scaled_width)
 
     def _decoded(self, scores: np.ndarray, middles: np.ndarray) -> list[Letter]:
         """The best path through `scores` (frames, classes), with its words checked for spelling."""
@@ -75,6 +72,10 @@ class _Speller:
         chances = np.maximum.reduceat(scores.max(1), starts)[best[starts] > 0]
         starts = starts[best[starts] > 0]
         text = "".join(self._texts[number] for number in best[starts])
+        doubt = -np.log(scores.max(1) + 1e-9).sum(dtype=float)
+        latin = chance_of_latin(text, doubt, foreign=len(scores) - scores.sum(dtype=float))
+        if latin < 0.5:
+            return []
         letters = list(map(Letter, text, middles[starts].tolist(), chances.tolist(), strict=True))
         limits = np.array([-1, *starts, len(scores)])
         for match in reversed(list(_WORD.finditer(text))):
@@ -84,7 +85,9 @@ class _Speller:
             places = np.linspace(letters[first].x, letters[last - 1].x, len(word)).tolist()
             each = repeat(chance ** (1 / len(word)))
             letters[first:last] = map(Letter, _cased(word, match[0]), places, each, strict=False)
-        return letters
+        return [
+            c._replace(probability=c.probability * latin ** (1 / len(letters))) for c in letters
+        ]
 
 
 def _cased(word: str, seen: str) -> str:

@@ -25,6 +25,7 @@ from unscrawl.result import Result, box_round, mapped_box
 
 _POSITIONS_A_PIECE = 10_000
 _TRUST_IN_A_PART = 0.5
+_ILLEGIBLE = "no handwriting found that could be read; words must be in the Latin script"
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Reader:
                     boxes = (box_round(piece.writing.frame.undo(corners)),)
                 layout.unread += (mapped_box(piece.to_source, box) for box in boxes)
         if not any(rows):
-            raise NoHandwritingError
+            raise NoHandwritingError(_ILLEGIBLE)
         result = assembled(list(filter(None, rows)), none_lost)
         return replace(result, turn=layout.turn, unread=tuple(layout.unread))
 
