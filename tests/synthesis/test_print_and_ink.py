@@ -1,3 +1,4 @@
+import unicodedata
 from itertools import islice
 from random import Random
 
@@ -12,12 +13,14 @@ from unscrawl.latex import to_latex, transcribed
 from unscrawl.latex.grammar import obeys
 from unscrawl.latex.sat import STRUCTURE, tokenize, with_marks
 from unscrawl.latex.tree import GAP, walk
-from unscrawl.synthesis.corpus import excerpt
+from unscrawl.synthesis.alphabet import ONLY_IN_PRINT
+from unscrawl.synthesis.corpus import Variation, excerpt
 from unscrawl.synthesis.hand import Hand
 from unscrawl.synthesis.layout import write
 from unscrawl.synthesis.patterns import pattern
 from unscrawl.synthesis.printing import TYPEFACES, Press
 from unscrawl.synthesis.scrapbook import Scrapbook, bounds, cut_apart
+from unscrawl.synthesis.scripts import foreign_prose, foreign_word
 from unscrawl.synthesis.sources import Source
 from unscrawl.synthesis.stream import Mixture
 from unscrawl.synthesis.strokes import Strokes
@@ -45,6 +48,29 @@ def test_structures_are_laid_out_as_they_read(bank, printed, seed):
 def test_a_missing_typeface_is_named():
     with pytest.raises(OptionError, match="Nonesuch Math is not installed"):
         Press(["Nonesuch Math"])
+
+
+def test_every_symbol_that_only_print_has_can_be_brought_in_and_set(bank):
+    variation, press, rng = Variation(bank), Press(TYPEFACES), Random(0)
+    for symbol, host in ONLY_IN_PRINT.items():
+        tries = (variation.with_rare_print(transcribed(host + " {1}"), rng) for _ in range(40))
+        formula = next(f for f in tries if f[0].symbol == symbol)
+        assert set(sides(press.printed(formula, rng))) == {symbol, "1"}
+
+
+@pytest.mark.parametrize(
+    ("typeface", "scripts"),
+    [
+        ("Noto Serif Hebrew", {"HEBREW"}),
+        ("Noto Sans CJK SC", {"CJK", "HIRAGANA", "KATAKANA", "HANGUL"}),
+        ("Libertinus Serif", {"CYRILLIC", "GREEK"}),
+    ],
+)
+def test_foreign_words_are_in_a_script_that_their_typeface_has(typeface, scripts):
+    rng = Random(0)
+    words = [foreign_word(foreign_prose(typeface, rng), 5, rng) for _ in range(100)]
+    assert set(map(len, words)) == {5}
+    assert {unicodedata.name(letter).split()[0] for letter in "".join(words)} == scripts
 
 
 def test_every_pattern_is_a_formula():

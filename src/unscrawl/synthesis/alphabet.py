@@ -4,7 +4,7 @@ from string import ascii_uppercase
 from typing import NamedTuple
 
 from unscrawl.latex import Atom, Formula
-from unscrawl.latex.symbols import FUNCTIONS, names, pairs
+from unscrawl.latex.symbols import FUNCTIONS, pairs
 from unscrawl.latex.tree import GAP
 
 
@@ -74,12 +74,18 @@ STRETCHED_GLYPHS = pairs(r"""
     \overbrace \{  \boxed -  \hline -  \vline -""")
 """Symbols that grow with what they hold, and the glyph that each needs."""
 SYMBOLS = (*SHAPES, *sorted(FUNCTIONS), *ACCENT_GLYPHS, r"\frac", r"\sqrt")
-ONLY_IN_PRINT = {rf"\mathcal{{{letter}}}" for letter in ascii_uppercase} | names(r"""
-    \mathbb{D} \mathbb{F} \mathbb{H} \mathbb{I} \mathbb{K} \mathbb{S} \mathbb{T} \mathfrak{g}
-    \vartheta \varrho \varsigma \varpi \upsilon \Upsilon \star \Re \Im \wp \imath \jmath \check
-    \breve \bigotimes \bigwedge \bigvee \coprod \lesssim \gtrsim \prec \succ \preceq \succeq \doteq
-    \diamond""")
-"""Symbols that type tells apart, but that are rare by hand or look like another there."""
+ONLY_IN_PRINT = (
+    {rf"\mathcal{{{letter}}}": letter for letter in ascii_uppercase}
+    | {rf"\mathbb{{{letter}}}": letter for letter in "DFHIKST"}
+    | pairs(r"""
+        \mathfrak{g} g  \vartheta \theta  \varrho \rho  \varsigma \sigma  \varpi \omega  \upsilon v
+        \Upsilon Y  \star *  \Re R  \Im I  \wp \rho  \imath \iota  \jmath j  \check \hat
+        \breve \tilde  \bigotimes \prod  \bigwedge \prod  \bigvee \prod  \coprod \prod
+        \lesssim \leq  \gtrsim \geq  \prec <  \succ >  \preceq \leq  \succeq \geq  \doteq \equiv
+        \diamond \cdot""")
+)
+"""Symbols that type tells apart, but that are rare by hand or look like another there. Each has a
+common symbol whose place it can take."""
 
 LOOK_ALIKES = pairs(r"""
     \vartheta \theta  \varrho \rho  \varkappa \kappa  \upsilon v  \star *

@@ -159,6 +159,8 @@ class Composer:
                 continue
             if simple and most > 4 and attempt < 3 and not _RELATIONS.intersection(formula[1:]):
                 continue
+            if printed and rng.random() < style.rare:
+                formula = variation.with_rare_print(formula, rng)
             choice = rng.random()
             if choice < style.rare:
                 return variation.with_rare(formula, rng)

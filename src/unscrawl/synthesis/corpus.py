@@ -125,7 +125,7 @@ class Variation:
         symbols = {WORD if is_word(atom.symbol) else atom.symbol for atom in atoms}
         return (
             any(symbol in SHAPES or symbol == WORD for symbol in symbols)
-            and symbols - self.writable <= (ONLY_IN_PRINT if printed else set())
+            and symbols - self.writable <= set(ONLY_IN_PRINT if printed else ())
             and all(all(atom.args) for atom in atoms)
         )
 
@@ -163,6 +163,13 @@ class Variation:
             elif hosts:
                 formula = _brought_in(formula, rare, rng.choice(hosts))
         return formula
+
+    def with_rare_print(self, formula: Formula, rng: Random) -> Formula:
+        """Bring in symbols that only print has, each for a common one that looks like it."""
+        present = {atom.symbol for atom in walk(formula)}
+        fitting = [symbol for symbol, host in ONLY_IN_PRINT.items() if host in present]
+        chosen = {ONLY_IN_PRINT[s]: s for s in rng.sample(fitting, min(2, len(fitting)))}
+        return renamed(formula, lambda symbol: chosen.get(symbol, symbol))
 
     def in_common_symbols(self, formula: Formula, rng: Random) -> Formula:
         """Replace rare letters by those that many people wrote for the bank."""

@@ -26,14 +26,13 @@ from unscrawl.rendering.typeface import font_file
 from unscrawl.synthesis.alphabet import is_division, without_gaps
 from unscrawl.synthesis.prose import spaces
 from unscrawl.synthesis.scrapbook import cut_apart
+from unscrawl.synthesis.scripts import foreign_prose, foreign_word, is_foreign
 
 TYPEFACES = ("New Computer Modern Math", "STIX Two Math", "Libertinus Serif")
 """Those that need no installing."""
 _EM = 48
 _SMALL_GREEK = re.compile("[\u03b1-\u03b4\u03b6-\u03c1\u03c3\u03c4\u03c7-\u03c9]")
 """Without epsilon and phi, whose shape in a text typeface may be either variant."""
-_CYRILLIC = {ord("a") + n: 0x430 + 11 * n % 32 for n in range(26)}
-"""A word in a script that cannot be read must still be found as a word, and not as symbols."""
 _LEVELS = 16
 # Scattered, so that where two colours blend they seldom make a third.
 _PALETTE = np.random.default_rng(0).permutation(_LEVELS**3)[:500]
@@ -53,13 +52,19 @@ class Press:
         for missing in set(typefaces) - _typst()[1]:
             raise OptionError(f"the typeface {missing} is not installed")
         self.math = [name for name in typefaces if "Math" in name]
-        self.text = [name for name in typefaces if "Math" not in name]
+        self.foreign = list(filter(is_foreign, typefaces))
+        self.text = [name for name in typefaces if name not in self.math + self.foreign]
         if not self.math:
             raise OptionError("typefaces must name one with Math in its name")
 
-    def printed(self, formula: Formula, rng: Random) -> Handwritten:
+    def printed(self, formula: Formula, rng: Random, foreign: float = 0.0) -> Handwritten:
+        """`foreign` is the chance that its words are replaced by some in another script."""
         formula, math = with_marks(formula), rng.choice(self.math)
-        body = _Setter(math, self.text, rng).row(formula)
+        setter = _Setter(math, self.text, rng)
+        if rng.random() < foreign:
+            setter.words = rng.choice([*self.foreign, *rng.choices(self.text or [math], k=3)])
+            setter.prose = foreign_prose(setter.words, rng)
+        body = setter.row(formula)
         source = f"""#set page(width: auto, height: auto, margin: {_EM}pt, fill: none)
 #set text(size: {_EM}pt)
 #show math.equation: set text(font: "{math}", weight: {rng.choice([400, 450])})
@@ -93,7 +98,10 @@ class _Setter:
         self.letters_as_text = self.text != math and rng.random() < 0.6
         self.upright = rng.random() < 0.25
         self.bold = rng.choices([0, 0.25, 1], [16, 3, 1])[0]
+        self.roman = rng.choices([0, 0.3], [3, 1])[0]
         self.grows, self.salt = rng.random() < 0.75, rng.random()
+        self.words, self.prose = self.text, ""
+        """The typeface of its words, and any foreign letters to make them of."""
 
     def colour(self, atom: Atom) -> str:
         return f'rgb("#{"".join(f"{digit}8" for digit in f"{_PALETTE[atom.mark]:03x}")}")'
@@ -150,10 +158,13 @@ class _Setter:
 
     def symbol(self, atom: Atom) -> str:
         symbol = atom.symbol
-        bold = Random(f"{symbol}{self.salt}").random() < self.bold
-        font = f'font: "{self.text}", fill: {self.colour(atom)}, weight: {400 + 300 * bold}'
+        draw = Random(f"{symbol}{self.salt}").random()
+        bold, roman = draw < self.bold, draw > 1 - self.roman
+        typeface = self.words if is_word(symbol) else self.text
+        font = f'font: "{typeface}", fill: {self.colour(atom)}, weight: {400 + 300 * bold}'
         if is_word(symbol):
-            text = text_of(symbol).translate(_CYRILLIC if 0.5 < self.salt < 0.6 else {})
+            text = text_of(symbol)
+            text = foreign_word(self.prose, len(text), self.rng) if self.prose else text
             return f'#text({font}, "{_escaped(text)}")'
         if symbol in FUNCTIONS:
             return f'op(#text({font}, "{symbol[1:]}"), limits: #{str(symbol in OPERATORS).lower()})'
@@ -165,7 +176,7 @@ class _Setter:
             return f'#box(text({font}, style: "italic", top-edge: "bounds", "{glyph}"))'
         if bold and characters(symbol).isalnum():
             glyph = f"bold(upright({glyph}))" if self.salt < 0.6 else f"bold({glyph})"
-        elif symbol in "de" and self.upright:
+        elif (symbol in "de" and self.upright) or (symbol.isalpha() and roman):
             glyph = f"upright({glyph})"
         return self.inked(atom, glyph)
 

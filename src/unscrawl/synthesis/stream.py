@@ -26,6 +26,8 @@ from unscrawl.synthesis.sources import Broken, Labelled, Source, formulas_of
 
 _MOST_FAILURES = 1000
 _FEWEST_IN_A_PART = 200
+_FOREIGN = 0.45
+"""The share of printed formulas whose words are in another script."""
 
 
 class Mixture:
@@ -136,7 +138,7 @@ class _Stream:
             return self._labelled(number, source, content)
         if (press := mixture.press) and rng.random() < source.printed:
             formula = partial(composer.formula, content, source, rng, printed=True)
-            return _Writer(source, lambda: press.printed(formula(), rng))
+            return _Writer(source, lambda: press.printed(formula(), rng, _FOREIGN))
         scrapbook = self.pictures.scrapbook
         return _Writer(source, partial(composer.composed, content, source, rng, scrapbook))
 
