@@ -39,6 +39,19 @@ def test_a_sentence_runs_on_over_lines_and_a_formula_stands_alone():
     assert to_markdown(stacked(lines)) == "We solve the\nequation below\n\n$$x=1$$\n\nDone now"
 
 
+@pytest.mark.parametrize(
+    ("first", "markdown"),
+    [
+        (['"Suppose that "', "x = 1"], "Suppose that $x=1$\nfor now"),
+        (['"Suppose that "', "x = 1 ,"], "Suppose that $x=1$,\nfor now"),
+        (['"Suppose that "', "x = 1 ."], "Suppose that $x=1$.\n\nfor now"),
+        (["x = 1"], "$$x=1$$\n\nfor now"),
+    ],
+)
+def test_a_sentence_runs_on_after_its_mathematics_or_a_comma(first, markdown):
+    assert to_markdown(stacked([line(*first), line('"for now"')])) == markdown
+
+
 @given(
     st.lists(st.sampled_from([*"*_`[]()<>#!&;-+=|$\\ ", "1.", "a", "amp", "http://"])).map("".join)
 )

@@ -8,7 +8,7 @@ from unscrawl.latex.words import WORD, as_phrases
 from unscrawl.reading.words import finished, read_words, wide_gaps, with_whole_words
 
 
-def read(*pieces):
+def read(*pieces, script=None):
     """Each piece is printed after the last. Those of several letters are words."""
     image, font = Image.new("L", (1200, 60)), ImageFont.load_default(34)
     draw, x, tokens, boxes = ImageDraw.Draw(image), 10, [], []
@@ -16,7 +16,7 @@ def read(*pieces):
         x += font.getlength(" ") * (len(piece) - len(text := piece.lstrip()))
         draw.text((x, 8), text, 255, font)
         boxes.append(draw.textbbox((x, 8), text, font))
-        tokens.append(Token(WORD if len(text) > 1 else text))
+        tokens.append(Token(WORD if len(text) > 1 else text, "_{}" * (len(tokens) == script)))
         x += font.getlength(text)
     boxes = np.array(boxes, float)
     words = {at: s for at, (s, _) in read_words(tokens, boxes, np.asarray(image)).items()}
@@ -38,6 +38,11 @@ def read(*pieces):
 )
 def test_words_are_spelt_and_spaced(pieces, latex):
     assert read(*pieces) == latex
+
+
+def test_a_word_after_a_script_is_spaced_and_one_in_it_is_not():
+    assert read("x", "i", " and", " y", script=1) == r"x_{i}\text{ and }y"
+    assert read("v", "top", " =", script=1) == r"v_{\text{top}}="
 
 
 def test_a_word_with_no_letters_leaves_no_confidence():

@@ -21,6 +21,8 @@ _SHARP_GLYPH_HEIGHT = 30
 _LEAST_TILT = np.radians(2)
 _NEAR = 0.85
 """In glyph heights: how much round a line is cut out with it."""
+_WIDEST_HOLE = 5
+"""In glyph heights. The network may miss a thin bar, and holes in the mask would break it up."""
 
 type View = tuple[np.ndarray, Frame]
 """A grey picture, and the map to it from the source's coordinates."""
@@ -126,7 +128,10 @@ class Segmentation:
             cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3)
             for mask in (own, (owners > 0) & ~own)
         )
-        return np.uint8(255) * ((to_own <= max(reach, 1.5)) & (to_own <= to_others)), low
+        near = (to_own <= max(reach, 1.5)).view(np.uint8)
+        bridge = np.ones((1, int(_WIDEST_HOLE * segment.glyph_height / STRIDE) | 1), np.uint8)
+        near |= cv2.morphologyEx(near, cv2.MORPH_CLOSE, bridge, borderValue=(0,))
+        return np.uint8(255) * near * (to_own <= to_others), low
 
 
 def _slope(survey: Survey, rows: np.ndarray, columns: np.ndarray) -> tuple[float, float]:

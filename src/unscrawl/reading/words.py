@@ -78,9 +78,9 @@ def read_words(
         first, last = spelt[0], spelt[-1]
         texts[first] = " " * _is_spaced(tokens, boxes, run[0]) + texts[first].lstrip()
         ending = "".join(PUNCTUATION) * (run[-1] != worded[-1])
-        texts[last] = texts[last].rstrip(" " + ending) + " " * _is_spaced(
-            tokens, boxes, worded[-1] + 1
-        )
+        ends_row = split_modifier(tokens[worded[-1]].modifier)[1]
+        spaced = not ends_row and _is_spaced(tokens, boxes, worded[-1] + 1)
+        texts[last] = texts[last].rstrip(" " + ending) + " " * spaced
         words |= {at: (word(texts[at]), chances[at]) for at in spelt if texts[at]}
     return words
 
@@ -136,8 +136,7 @@ def _is_spaced(tokens: Sequence[Token], boxes: np.ndarray, at: int) -> bool:
     if not 0 < at < len(tokens):
         return False
     first, second = tokens[at - 1 : at + 1]
-    ends_row = _may_be_text(first.symbol) and split_modifier(first.modifier)[1]
-    if ends_row or split_modifier(second.modifier)[0] or {first.symbol, second.symbol} & _BREAKS:
+    if split_modifier(second.modifier)[0] or {first.symbol, second.symbol} & _BREAKS:
         return False
     if first.symbol in OPENING or second.symbol in PUNCTUATION | CLOSING:
         return False
