@@ -45,6 +45,16 @@ def test_a_word_after_a_script_is_spaced_and_one_in_it_is_not():
     assert read("v", "top", " =", script=1) == r"v_{\text{top}}="
 
 
+@pytest.mark.parametrize(
+    ("symbols", "latex"), [("w w x y", r"x\qquad y"), ("x w w", "x"), ("w w", "")]
+)
+def test_a_gap_beside_nothing_but_unread_words_is_not_written(symbols, latex):
+    tokens = [Token(WORD if symbol == "w" else symbol) for symbol in symbols.split()]
+    unread = {at: "{}" for at, token in enumerate(tokens) if token.symbol == WORD}
+    done = finished(tokens, unread, set(range(1, len(tokens))))
+    assert to_latex(as_phrases(detokenize(done))) == latex
+
+
 def test_a_word_with_no_letters_leaves_no_confidence():
     ((symbol, chance),) = read_words(
         [Token(WORD)], np.array([[5.0, 5, 60, 30]]), np.zeros((40, 80), np.uint8)

@@ -173,6 +173,8 @@ def finished(
 ) -> tuple[Token, ...]:
     """`tokens` with the words spelt, and the gaps and the boxes marked."""
     done, firsts, lasts = [], {span[0] for span in boxed}, {span[-1] for span in boxed}
+    kept = [at for at in range(len(tokens)) if words.get(at) != EMPTY]
+    gaps = {at for at in gaps if kept and kept[0] < at <= kept[-1]}
     for at, (symbol, modifier) in enumerate(tokens):
         done += [Token(GAP)] * (at in gaps) + [Token(BOXED)] * (at in firsts)
         modifier = "{" * (at in firsts) + modifier + "}" * (at in lasts)
