@@ -28,6 +28,15 @@ def line(*parts):
         (['"so "', "P (", '"not rare"', ") = 1"], r"so $P(\text{not rare})=1$"),
         (['"Area "', "= 4"], r"$$\text{Area }=4$$"),
         (['"so "', "a < b >", GAP, '" holds"'], "so $a< b>$ holds"),
+        (["b ) 3 x = 6"], "b) $3x=6$"),
+        (["( i i ) x = 6"], "(ii) $x=6$"),
+        (["1 2 )", GAP, "( x ) y"], r"12\) $(x)y$"),
+        (["a )", '" Find "', "x"], "a) Find $x$"),
+        ([r"\bullet", '" Find "', "x"], "• Find $x$"),
+        (["( a ) ( b ) = 6"], "$$(a)(b)=6$$"),
+        (["( a ) - b"], "$$(a)-b$$"),
+        (["( 2 ) 3 = 6"], "$$(2)3=6$$"),
+        (["b ) = 6"], "$$b)=6$$"),
     ],
 )
 def test_prose_and_mathematics_are_told_apart(parts, markdown):
@@ -50,6 +59,11 @@ def test_a_sentence_runs_on_over_lines_and_a_formula_stands_alone():
 )
 def test_a_sentence_runs_on_after_its_mathematics_or_a_comma(first, markdown):
     assert to_markdown(stacked([line(*first), line('"for now"')])) == markdown
+
+
+def test_a_broken_word_runs_on_and_an_item_does_not():
+    lines = [line('"the vari-"'), line('"ance is"'), line("b ) x = 1"), line("i i ) y = 2")]
+    assert to_markdown(stacked(lines)) == "the vari-\nance is\n\nb) $x=1$\n\nii) $y=2$"
 
 
 @given(

@@ -10,8 +10,10 @@ from unscrawl.latex.tree import Formula
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#$|~&]|(?<=:)/")
 _STARTS_A_BLOCK = re.compile(r"^(?=[-+=])|^\d+(?=[.)](?: |$))")
-_MID_SENTENCE = re.compile(r"(?:[^\W\d_]|,|[^$]\$)\Z")
-"""A letter, a comma, or the end of mathematics in a sentence."""
+_MID_SENTENCE = re.compile(r"(?:[^\W\d_]-?|,|[^$]\$)\Z")
+"""A word, a comma, or the end of mathematics in a sentence."""
+_GOES_ON = re.compile(r"[^\W\d_](?![a-z]{0,3}\) )")
+"""A letter, unless it begins the label of an item."""
 # A reader that knows no mathematics must not find a tag or a link in it.
 _RISKY = re.compile(r"<(?=\S)|\](?=\()")
 
@@ -20,7 +22,9 @@ def write(formula: Formula) -> str:
     """Each line is a paragraph, unless it goes on with the sentence of the line before."""
     document = ""
     for text in map(_line, lines_of(formula)):
-        goes_on = _MID_SENTENCE.search(document[-2:]) and text[:1].islower()
+        goes_on = (
+            _MID_SENTENCE.search(document[-2:]) and text[:1].islower() and _GOES_ON.match(text)
+        )
         document += ("\n" if goes_on else "\n\n") + text
     return document.strip()
 

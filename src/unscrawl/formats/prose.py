@@ -1,6 +1,7 @@
 """A line as prose with mathematics in it."""
 
-from itertools import groupby
+import re
+from itertools import groupby, takewhile
 
 from unscrawl.latex.symbols import CLOSING, OPENING, names
 from unscrawl.latex.tree import GAP, Atom, Formula
@@ -10,10 +11,31 @@ type Span = str | Formula
 
 _OPERATORS = names(r"= + < > \cdot \times \leq \geq \neq \approx \sim \in")
 _AS_TEXT = PUNCTUATION | frozenset("0123456789()-")
+_BULLET = Atom(r"\bullet")
+_LABEL = re.compile(r"(?:\(?(?:[a-h]|i{1,3}|iv|vi{0,3})|\d{1,2})\)\.?")
+"""Of an item in a list. A number in brackets is left alone, since it may be a factor."""
 
 
 def spans(line: Formula) -> list[Span]:
-    """Its text and its formulas, in order. A line without prose is the one span."""
+    """Its text and its formulas, in order. A line without prose or a label is the one span."""
+    label, rest = _labelled(line)
+    if not label:
+        return _spans(line)
+    found = _spans(rest)
+    return [label, " ", *(_inline(rest) if stands_alone(found) else found)]
+
+
+def _labelled(line: Formula) -> tuple[str, Formula]:
+    """The bullet or the label, such as "b)", that begins an item, and what follows it."""
+    plain = takewhile(lambda atom: atom == Atom(atom.symbol) and len(atom.symbol) == 1, line[:7])
+    match = _LABEL.match("".join(atom.symbol for atom in plain))
+    label = "•" if line[:1] == (_BULLET,) else match[0] if match else ""
+    rest = line[len(label) :]
+    goes_on = _OPERATORS | CLOSING | PUNCTUATION | (OPENING | {"-"} if "(" in label else set())
+    return (label, rest) if rest and rest[0].symbol not in goes_on else ("", line)
+
+
+def _spans(line: Formula) -> list[Span]:
     prose = _prose(line)
     if not any(prose):
         return [line] if line else []
