@@ -10,6 +10,8 @@ from unscrawl.network.layers import Memory, gather_rows
 from unscrawl.network.model import Network
 from unscrawl.training.batches import Batch
 
+_USUAL_CELLS = 16
+
 
 def grounding_losses(
     network: Network, memory: Memory, glyphs: Glyphs, batch: Batch
@@ -45,7 +47,9 @@ def _cell_losses(network: Network, cells: Cells, owner: Tensor, batch: Batch) ->
     symbol = batch.tokens[..., 0].gather(1, token)
     reach = (gather_rows(batch.boxes, token) - cells.centre).asinh()
     same = (owner[:, None] == owner[..., None]).float()
-    pairs = (weight + 0.03 * owned)[..., None] * known[:, None]
+    # A glyph's pairs grow with the square of its cells, so a long word would outweigh the rest.
+    size = (same * known[:, None]).sum(-1).clamp(min=_USUAL_CELLS) / _USUAL_CELLS
+    pairs = ((weight + 0.03 * owned) / size)[..., None] * known[:, None]
     same_loss = F.binary_cross_entropy_with_logits(cells.same, same, pairs, reduction="sum")
     quality_loss = F.binary_cross_entropy_with_logits(cells.quality, quality, reduction="none")
     return {
