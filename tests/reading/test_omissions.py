@@ -1,4 +1,3 @@
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -18,4 +17,4 @@ def test_writing_between_the_symbols_is_reported_unless_it_is_a_speck(spans, los
     cells = np.array([(x, y) for x in range(2, 100, 4) for y in (2, 6, 10)], float)
     piece = Piece(Writing(np.zeros((1, 1)), 12, Frame.of()), None, cells=cells)
     symbols = [Symbol("x", 1, (left, 0, right, 12), 0) for left, right in spans]
-    assert omissions(piece, SimpleNamespace(symbols=symbols, unread=())) == lost
+    assert omissions(piece, [symbol.box for symbol in symbols]) == lost

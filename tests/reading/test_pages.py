@@ -11,6 +11,7 @@ from unscrawl.errors import NoHandwritingError
 from unscrawl.inputs.frame import mapped
 from unscrawl.inputs.sources import only_page
 from unscrawl.reading.order import reading_order
+from unscrawl.reading.survey import surveyed
 from unscrawl.synthesis.page_paper import drawing
 
 LINES = ["2x+3=4a-b", r"y=\frac{a+b}{2x}-3", "c-d=a^{2}+4", r"\sqrt{x+2}=3b"]
@@ -70,6 +71,22 @@ def test_a_faint_pen_beside_a_dark_one_is_read(recognizer, picture):
     half = pixels[:, pixels.shape[1] // 2 :]
     half[:] = 255 - (255 - half) * 0.25
     assert recognizer.read(pixels).latex == "2x+3=4a-b"
+
+
+def test_a_dark_screen_is_surveyed_as_its_negative(page):
+    light, dark = (surveyed(only_page(sheet), 30) for sheet in (page, ImageOps.invert(page)))
+    np.testing.assert_allclose(dark.maps.writing, light.maps.writing, atol=0.1)
+
+
+@pytest.mark.parametrize("degrees", [16, 344])
+def test_a_tilted_crop_is_levelled(recognizer, picture, degrees):
+    tilted = picture("2x+3=4a-b").rotate(degrees, Image.Resampling.BICUBIC, True, fillcolor=255)
+    result = recognizer.read(tilted)
+    assert result.latex == "2x+3=4a-b" and abs(result.turn - degrees) <= 4
+
+
+def test_tall_parts_of_a_row_may_have_their_middles_apart():
+    assert reading_order(np.array([(1, 0.6, 5, 3.2), (8, -0.5, 21, 2.3)])) == [[0, 1]]
 
 
 def test_words_and_mathematics_come_as_markdown(recognizer, picture):

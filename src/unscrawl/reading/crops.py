@@ -11,6 +11,10 @@ from unscrawl.reading.pieces import Piece
 _MARK_CONTRAST = 25
 _LARGE = 2.5
 """In glyph heights."""
+STEEP = 0.14
+"""A slope that the encoder cannot be trusted with."""
+_IN_LINE = 0.5
+"""The share of the variance in glyphs' heights that a slope must explain."""
 
 
 def glyph_corners(crop: Piece) -> np.ndarray:
@@ -33,6 +37,12 @@ def may_hold_a_drawing(crop: Piece) -> bool:
     large = (high - low).min(1) > _LARGE * height
     middles = (low + high)[~large, None] / 2
     return not ((middles > low[large]) & (middles < high[large])).all(2).any(0).all()
+
+
+def may_be_tilted(crop: Piece) -> bool:
+    """Whether its glyphs lie along a slope, up or down which it would read scripts."""
+    x, y = (middles := glyph_corners(crop).mean(1)).T - middles.mean(0)[:, None]
+    return bool(abs(x @ y) > STEEP * (x @ x) > 0 and (x @ y) ** 2 > _IN_LINE * (x @ x) * (y @ y))
 
 
 def explains_every_mark(crop: Piece, page: Page) -> bool:

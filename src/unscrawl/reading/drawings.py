@@ -74,10 +74,7 @@ def drawings_in(survey: Survey) -> Drawings | None:
     """Only closed shapes count, since an open one may be a large glyph that the network missed."""
     if not survey.is_convincing:
         return None
-    signed = contrast(survey.grey)
-    chances = survey.maps.writing.repeat(STRIDE, 0).repeat(STRIDE, 1)
-    chances = chances[: len(signed), : signed.shape[1]]
-    ink = signed * np.sign((signed[chances > 0.5] ** 3).sum()) > _INKED
+    chances, ink = survey.by_pixel(survey.maps.writing), contrast(survey.grey) > _INKED
     _, blots, stats, _ = cv2.connectedComponentsWithStats(ink.view(np.uint8))
     mask, boxes = np.zeros(ink.shape, np.uint8), []
     extent = STRIDE * np.ptp(np.argwhere(survey.writing), axis=0).max()

@@ -13,12 +13,15 @@ from unscrawl.inputs.sources import Page
 from unscrawl.inputs.writing import Writing
 from unscrawl.reading.cores import Cores
 from unscrawl.reading.crops import (
+    STEEP,
     covered_share,
     explains_every_mark,
     glyph_corners,
+    may_be_tilted,
     may_hold_a_drawing,
 )
 from unscrawl.reading.drawings import Drawings, drawings_in
+from unscrawl.reading.omissions import omissions
 from unscrawl.reading.pieces import Encoder, Layout, Piece
 from unscrawl.reading.segmentation import Segment, Segmentation, View
 from unscrawl.reading.survey import Survey, surveyed
@@ -120,6 +123,8 @@ class _Picture:
         self.is_clear = bool(self.crop and self.is_bare and self.crop.encoded.sureness() > _SURE)
         glyphs = self.crop.encoded.glyph_count() if self.crop else 0
         self.is_plain = self.is_clear and glyphs >= _FEWEST_TO_TELL_BY
+        if self.crop and self.is_plain:
+            self.is_plain = not may_be_tilted(self.crop)
         if self.crop and self.is_plain and may_hold_a_drawing(self.crop):
             self.is_plain = not self.drawings
 
@@ -228,6 +233,8 @@ class _Picture:
             else:
                 whole.rows[0][0] = crop = crop._replace(cells=np.vstack([crop.cells, cells]))
             is_whole &= not _MISSED <= share <= _COVERED
+        is_whole &= not omissions(crop, glyph_corners(crop))
+        is_whole &= all(abs(segment.tilt) < STEEP for segment in read)
         # Against lines that leave no doubt, it needs no favour.
         favour = is_whole * min(_FOR_A_CROP, 3 * (by_lines.glyph_count() - by_lines.merit()))
         return whole if whole.merit() + favour > by_lines.merit() else by_lines

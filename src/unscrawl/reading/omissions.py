@@ -1,9 +1,10 @@
 """Writing inside a line that its answer leaves out, as when a word is taken for clutter."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from unscrawl.reading.pieces import Piece
-from unscrawl.result import Box, Result, box_round
+from unscrawl.result import Box, box_round
 
 # In glyph heights.
 _ROOM, _GAP = 0.4, 0.7
@@ -11,12 +12,12 @@ _LEAST_SIZE = (0.8, 0.4)
 _FEWEST_CELLS = 8
 
 
-def omissions(piece: Piece, result: Result) -> list[Box]:
-    """Boxes round the piece's cells of writing that lie in no symbol's box."""
+def omissions(piece: Piece, read: ArrayLike) -> list[Box]:
+    """Boxes round the piece's cells of writing that lie in none of the boxes that were `read`."""
     unit, cells = piece.writing.glyph_height / piece.writing.frame.zoom, piece.cells
     if not len(cells):
         return []
-    boxes = np.array([*(symbol.box for symbol in result.symbols), *result.unread]).reshape(-1, 4)
+    boxes = np.reshape(read, (-1, 4))
     low, high = boxes[:, :2] - _ROOM * unit, boxes[:, 2:] + _ROOM * unit
     cells = cells[~((cells[:, None] > low) & (cells[:, None] < high)).all(2).any(1)]
     cells = cells[cells[:, 0].argsort()]

@@ -47,9 +47,10 @@ def _parted(
 
 def _rows(boxes: np.ndarray, chosen: np.ndarray) -> list[list[int]]:
     middles, rows = boxes[:, 1::2].mean(1), list[list[int]]()
+    leeway = np.maximum(0.9, (boxes[:, 3] - boxes[:, 1]) / 2)  # Scripts move a tall box's middle.
     for n in sorted(chosen.tolist(), key=middles.item):
         beside = rows and all(
-            abs(middles[n] - middles[m]) < 0.9
+            abs(middles[n] - middles[m]) < min(leeway[n], leeway[m])
             and (boxes[n, 0] > boxes[m, 2] - 1 or boxes[m, 0] > boxes[n, 2] - 1)
             for m in rows[-1]
         )

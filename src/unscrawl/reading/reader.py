@@ -49,7 +49,9 @@ class Reader:
                 result = result_of(decoded, self.manifest, options.alphabet())
             except NoHandwritingError:
                 return float(self.manifest.formula_calibration(decoded.probability))
-            if lost := omissions(piece, result):
+            if lost := omissions(
+                piece, [*(symbol.box for symbol in result.symbols), *result.unread]
+            ):
                 confidence = round(_TRUST_IN_A_PART * result.confidence, 4)
                 result = replace(result, confidence=confidence, unread=(*result.unread, *lost))
             # A pen's strokes are not print, however neat they look.

@@ -1,12 +1,12 @@
 """The page network's maps of a picture, at the scale that suits its writing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from unscrawl.inputs.sources import Page
 from unscrawl.inputs.writing import resized
-from unscrawl.page_maps import GLYPH_HEIGHT, STRIDE, PageMaps, page_maps
+from unscrawl.page_maps import GLYPH_HEIGHT, STRIDE, PageMaps, contrast, page_maps
 
 _FIRST_SIDE, _LEAST_SIDE = 700, 90
 _MOST_PIXELS = 3_000_000
@@ -20,6 +20,7 @@ _CONVINCING = 0.75
 class Survey:
     maps: PageMaps
     grey: np.ndarray
+    """Inverted if its writing was lighter than the ground."""
     to_source: np.ndarray
     """(3, 3): from the pixels of `grey` to the source's own coordinates."""
 
@@ -49,6 +50,15 @@ class Survey:
         """What it takes for writing in a drawing or a landscape is seldom marked so surely."""
         return bool(self.maps.writing[self.writing].mean() > _CONVINCING)
 
+    @property
+    def is_light_on_dark(self) -> bool:
+        written = self.by_pixel(self.maps.writing) > 0.5
+        return bool((contrast(self.grey)[written] ** 3).sum() < 0)
+
+    def by_pixel(self, cells: np.ndarray) -> np.ndarray:
+        """One of `maps`, at the size of `grey`."""
+        return cells.repeat(STRIDE, 0).repeat(STRIDE, 1)[: len(self.grey), : self.grey.shape[1]]
+
     def likely_turns(self, leeway: float = 1.0) -> list[int]:
         """Quarter turns clockwise that may set it upright. The less writing, the less is sure.
 
@@ -72,13 +82,19 @@ def surveyed(page: Page, glyph_height: float | None, threads: int = 1) -> Survey
     )
     scale = min(guess, 1.5 * whole, 2 * native)
     untried, best = [min(whole, 2 * native), 2.5 * min(whole, native), 0.4 * scale], None
+    inverted = False
     for _ in range(_MOST_PASSES):
         scale = min(scale, largest)
         grey, frame, _ = page.picture(scale)
         shape = np.maximum(np.rint(size * scale), 1).astype(int)
         frame = frame.then(frame.of(shape / grey.shape[::-1]))
         grey = resized(grey, *shape.tolist())
+        grey = 255 - grey if inverted else grey
         survey = Survey(page_maps(grey, threads=threads), grey, np.linalg.inv(frame.matrix()))
+        if not inverted and survey.is_light_on_dark:
+            # The network is surer of dark ink, on which it mostly learnt.
+            inverted, grey = True, 255 - grey
+            survey = replace(survey, maps=page_maps(grey, threads=threads), grey=grey)
         if survey.writing.sum() > 0.2 * (GLYPH_HEIGHT / STRIDE) ** 2:
             best, zoom = survey, GLYPH_HEIGHT / survey.glyph_height
             if 1 / _NEAR_ENOUGH < zoom < _NEAR_ENOUGH or (zoom > 1 and scale == largest):
