@@ -1,5 +1,6 @@
 import shutil
 
+import alignment
 import decodings
 import gain
 import numpy as np
@@ -74,6 +75,14 @@ def test_the_ablation_of_sat_and_rmml(table, mislabelled):
     rows = table(sat_rmml, mislabelled, "--split", "train", "--steps", 1)
     assert list(rows)[1:] == ["Neither", "RMML", "SAT", "Both"]
     assert rows["Neither"][:4] != rows["SAT"][:4]
+
+
+def test_the_ablation_of_alignment(table, mislabelled, tmp_path):
+    for split in ("train", "val"):
+        shutil.copytree(mislabelled / "train", tmp_path / split)
+    rows = table(alignment, "bundled", tmp_path, "--minutes", 0.001)
+    assert list(rows)[1:] == ["Labels alone", "Aligned"]
+    assert int(rows["Aligned"][0]) > 0 and rows["Labels alone"][2] == "+0.0 ± 0.0"
 
 
 def test_the_ablation_of_rewards(table, mislabelled, tmp_path):
