@@ -45,3 +45,12 @@ def test_a_picture_of_nothing_but_another_script_says_why_it_was_not_read(recogn
     ImageDraw.Draw(line).text((20, 20), "Решите уравнение", 0, font)
     with pytest.raises(NoHandwritingError, match="Latin script"):
         recognizer.read(line)
+
+
+def test_greek_prose_is_not_read_as_symbols(recognizer):
+    line, font = Image.new("L", (900, 90), 255), ImageFont.truetype(font_file(), 40)
+    draw = ImageDraw.Draw(line)
+    draw.text((20, 20), "Βρείτε την παράγωγο", 0, font)
+    draw.text((440, 20), "2 + 3 = 5", 0, font)
+    result = recognizer.read(line)
+    assert result.latex == "2+3=5" and result.unread
