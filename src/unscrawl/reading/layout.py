@@ -34,7 +34,7 @@ _FOR_A_CROP, _FOR_UPRIGHT = 4.0, 1.0
 """Head starts, in glyphs."""
 _MISSED, _COVERED = 0.2, 0.75
 """Shares of a line that lie in the boxes of a crop's glyphs."""
-_DOUBT_OF_A_CUT_LINE, _DOUBT_OF_A_WRONG_TURN = 0.1, 0.25
+_DOUBT_OF_A_CUT_LINE, _DOUBT_OF_A_SURE_TURN, _DOUBT_OF_A_WRONG_TURN = 0.1, 0.1, 0.25
 _LEEWAY = 5
 """The page network leans to upright: it gives a short line that is upside down about 0.17."""
 _FEWEST_TO_TELL_BY = 3
@@ -78,7 +78,7 @@ def _best_turned(upright: _Picture) -> Layout:
                 picture = _Picture(turned, upright.encoder, upright.cores) if n else upright
                 layout = picture.layout()
             rival = best() if layouts and n != possible[0] else None
-            if not n or _may_be_turned(layout, rival):
+            if not n or _may_be_turned(layout, rival, survey.turn_chances[n] if survey else 0):
                 layouts[n] = layout.unturned(n, to_source)
         except NoHandwritingError:
             pass
@@ -90,12 +90,14 @@ def _best_turned(upright: _Picture) -> Layout:
     return best()
 
 
-def _may_be_turned(layout: Layout, likelier: Layout | None) -> bool:
-    """Of two poor readings the shorter has more merit, so an unlikelier turn must read well."""
+def _may_be_turned(layout: Layout, likelier: Layout | None, chance: float) -> bool:
+    """Of two poor readings the shorter has more merit, so the less its `chance`, the surer a
+    turn must read.
+    """
     if layout.glyph_count() < _FEWEST_TO_TELL_BY:
         return False
     return not likelier or (
-        layout.doubt_a_glyph() < _DOUBT_OF_A_WRONG_TURN
+        layout.doubt_a_glyph() < min(max(chance, _DOUBT_OF_A_SURE_TURN), _DOUBT_OF_A_WRONG_TURN)
         and layout.glyph_count() >= _LEAST_SHARE_OF_GLYPHS * likelier.glyph_count()
     )
 
@@ -124,7 +126,8 @@ class _Picture:
         glyphs = self.crop.encoded.glyph_count() if self.crop else 0
         self.is_plain = self.is_clear and glyphs >= _FEWEST_TO_TELL_BY
         if self.crop and self.is_plain:
-            self.is_plain = not may_be_tilted(self.crop)
+            may_be_turned = Layout([[self.crop]]).doubt_a_glyph() > _DOUBT_OF_A_WRONG_TURN
+            self.is_plain = not (may_be_turned or may_be_tilted(self.crop))
         if self.crop and self.is_plain and may_hold_a_drawing(self.crop):
             self.is_plain = not self.drawings
 

@@ -59,12 +59,16 @@ class Survey:
         """One of `maps`, at the size of `grey`."""
         return cells.repeat(STRIDE, 0).repeat(STRIDE, 1)[: len(self.grey), : self.grey.shape[1]]
 
+    @property
+    def turn_chances(self) -> np.ndarray:
+        return np.exp(self.maps.turns[:, self.writing]).mean(1)
+
     def likely_turns(self, leeway: float = 1.0) -> list[int]:
         """Quarter turns clockwise that may set it upright. The less writing, the less is sure.
 
         A turn may be `leeway` times less likely than it must usually be.
         """
-        chances = np.exp(self.maps.turns[:, self.writing]).mean(1)
+        chances = self.turn_chances
         glyphs = self.writing.sum() * (STRIDE / self.glyph_height) ** 2
         least = min(_LIKELY_TURN, 0.03 * glyphs**0.5, chances.max() / 2)
         return [int(n) for n in np.argsort(-chances) if chances[n] * leeway > least]
