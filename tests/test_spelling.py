@@ -29,28 +29,27 @@ def test_a_corrected_word_keeps_its_capitals(word, seen, cased):
     assert spelling._cased(word, seen) == cased
 
 
+def printed_line(width, *parts):
+    """Each of `parts` is a left edge and a text."""
+    line, font = Image.new("L", (width, 90), 255), ImageFont.truetype(font_file(), 40)
+    for left, text in parts:
+        ImageDraw.Draw(line).text((left, 20), text, 0, font)
+    return line
+
+
 def test_words_in_another_script_are_reported_and_not_guessed(recognizer):
-    line, font = Image.new("L", (900, 90), 255), ImageFont.truetype(font_file(), 40)
-    draw = ImageDraw.Draw(line)
-    draw.text((20, 20), "Решите уравнение", 0, font)
-    draw.text((400, 20), "2 + 3 = 5", 0, font)
-    result = recognizer.read(line)
+    result = recognizer.read(printed_line(900, (20, "Решите уравнение"), (400, "2 + 3 = 5")))
     assert result.latex == "2+3=5" and result.confidence < 0.3
     ((left, _, right, _),) = result.unread
     assert left < 40 and 300 < right < 400
 
 
 def test_a_picture_of_nothing_but_another_script_says_why_it_was_not_read(recognizer):
-    line, font = Image.new("L", (500, 90), 255), ImageFont.truetype(font_file(), 40)
-    ImageDraw.Draw(line).text((20, 20), "Решите уравнение", 0, font)
+    line = printed_line(500, (20, "Решите уравнение"))
     with pytest.raises(NoHandwritingError, match="Latin script"):
         recognizer.read(line)
 
 
 def test_greek_prose_is_not_read_as_symbols(recognizer):
-    line, font = Image.new("L", (900, 90), 255), ImageFont.truetype(font_file(), 40)
-    draw = ImageDraw.Draw(line)
-    draw.text((20, 20), "Βρείτε την παράγωγο", 0, font)
-    draw.text((440, 20), "2 + 3 = 5", 0, font)
-    result = recognizer.read(line)
+    result = recognizer.read(printed_line(900, (20, "Βρείτε την παράγωγο"), (440, "2 + 3 = 5")))
     assert result.latex == "2+3=5" and result.unread

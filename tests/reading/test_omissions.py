@@ -5,7 +5,6 @@ from unscrawl.inputs.frame import Frame
 from unscrawl.inputs.writing import Writing
 from unscrawl.reading.omissions import omissions
 from unscrawl.reading.pieces import Piece
-from unscrawl.result import Symbol
 
 
 @pytest.mark.parametrize(
@@ -15,5 +14,4 @@ from unscrawl.result import Symbol
 def test_writing_between_the_symbols_is_reported_unless_it_is_a_speck(spans, lost):
     cells = np.array([(x, y) for x in range(2, 100, 4) for y in (2, 6, 10)], float)
     piece = Piece(Writing(np.zeros((1, 1)), 12, Frame.of()), None, cells=cells)
-    symbols = [Symbol("x", 1, (left, 0, right, 12), 0) for left, right in spans]
-    assert omissions(piece, [symbol.box for symbol in symbols]) == lost
+    assert omissions(piece, [(left, 0, right, 12) for left, right in spans]) == lost

@@ -52,8 +52,7 @@ class Survey:
 
     @property
     def is_light_on_dark(self) -> bool:
-        written = self.by_pixel(self.maps.writing) > 0.5
-        return bool((contrast(self.grey)[written] ** 3).sum() < 0)
+        return bool((contrast(self.grey)[self.by_pixel(self.writing)] ** 3).sum() < 0)
 
     def by_pixel(self, cells: np.ndarray) -> np.ndarray:
         """One of `maps`, at the size of `grey`."""
