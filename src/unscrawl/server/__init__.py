@@ -25,7 +25,7 @@ from unscrawl.server.work import Workers
 
 def create_app(recognizer: Recognizer, access: Access) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from the network.
-    app = FastAPI(title="unscrawl", version=version("unscrawl"), docs_url=None, redoc_url=None)
+    app = FastAPI(title="unscrawl", version=version("unscrawl"), docs=None)
     app.state.workers = Workers(recognizer)
     handle_errors(app)
     app.include_router(api.router)
