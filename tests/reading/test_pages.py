@@ -10,7 +10,10 @@ from unscrawl.decoding.options import Options
 from unscrawl.errors import NoHandwritingError
 from unscrawl.inputs.frame import mapped
 from unscrawl.inputs.sources import only_page
+from unscrawl.page_maps import page_maps
+from unscrawl.reading import survey
 from unscrawl.reading.order import reading_order
+from unscrawl.reading.segmentation import Segmentation
 from unscrawl.reading.survey import surveyed
 from unscrawl.synthesis.page_paper import drawing
 
@@ -76,6 +79,15 @@ def test_a_faint_pen_beside_a_dark_one_is_read(recognizer, picture):
 def test_a_dark_screen_is_surveyed_as_its_negative(page):
     light, dark = (surveyed(only_page(sheet), 30) for sheet in (page, ImageOps.invert(page)))
     np.testing.assert_allclose(dark.maps.writing, light.maps.writing, atol=0.1)
+
+
+def test_a_dark_screen_takes_no_more_passes_than_paper(page, monkeypatch):
+    seen = []
+    monkeypatch.setattr(survey, "page_maps", lambda grey, **_: seen.append(grey) or page_maps(grey))
+    surveyed(only_page(page), 30)
+    passes = len(seen)
+    surveyed(only_page(ImageOps.invert(page)), 30)
+    assert len(seen) == 2 * passes
 
 
 @pytest.mark.parametrize("degrees", [16, 344])
@@ -180,6 +192,16 @@ def test_the_cut_neighbours_of_a_cropped_line_are_not_read(recognizer, picture):
         sheet.paste(0, (20, top), ImageOps.invert(line))
     result = recognizer.read(sheet)
     assert result.latex == "2x+3=4a-b"
+
+
+def test_a_long_line_that_touches_the_edge_is_no_neighbour(picture):
+    line = picture(r"y=\frac{2x+3-4a+b}{3a+4c-2x+3b-4a+2c}")
+    line = line.crop(ImageOps.invert(line).getbbox())
+    sheet = Image.new("L", (line.width + 40, 2 * line.height + 60), 255)
+    for top in (20, line.height + 68):
+        sheet.paste(line, (20, top))
+    rows = Segmentation(surveyed(only_page(sheet), 30), None).rows
+    assert [segment.at_edge for row in rows for segment in row] == [False, False]
 
 
 def test_a_doodle_is_not_turned_into_a_letter(recognizer):

@@ -32,11 +32,10 @@ def ink_map(grey: np.ndarray, levels: InkLevels) -> np.ndarray:
 
 
 def _darkness(grey: np.ndarray) -> np.ndarray:
-    reach = min(max(min(grey.shape) // 4, 15), 61) | 1
-    if _is_light_on_dark(grey, reach):
+    if looks_light_on_dark(grey):
         grey = 255 - grey
     # Closing wipes out whatever is narrower than its kernel, and keeps the edges of shadows.
-    paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
+    paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((_reach(grey),) * 2, np.uint8))
     return cv2.divide(cv2.subtract(paper, grey), paper, scale=255)
 
 
@@ -80,8 +79,13 @@ def _grain(counts: np.ndarray) -> tuple[float, float]:
     return float(floor), 1.4 * (floor - quartile)
 
 
-def _is_light_on_dark(grey: np.ndarray, reach: int) -> bool:
+def _reach(grey: np.ndarray) -> int:
+    """An odd number of pixels that no stroke is as wide as."""
+    return min(max(min(grey.shape) // 4, 15), 61) | 1
+
+
+def looks_light_on_dark(grey: np.ndarray) -> bool:
     """Ink is what departs rarely and far from its surroundings, so it decides the skew."""
-    surroundings = cv2.blur(grey, (2 * reach + 1, 2 * reach + 1))
+    surroundings = cv2.blur(grey, (2 * _reach(grey) + 1,) * 2)
     lighter, darker = cv2.subtract(grey, surroundings), cv2.subtract(surroundings, grey)
     return cv2.norm(lighter, cv2.NORM_L2SQR) > cv2.norm(darker, cv2.NORM_L2SQR)

@@ -194,7 +194,7 @@ class _Picture:
 
         found = self.cores.each(lambda pair: self._tried(encoded, *pair), views)
         pieces = {s.number: piece for (s, _), piece in zip(views, found, strict=True) if piece}
-        main = max(pieces.values(), key=Piece.merit, default=None)
+        main = max(pieces.values(), key=lambda piece: piece.encoded.glyph_count(), default=None)
         for segment in (segment for segment in segments if segment.at_edge):
             # The neighbours of a line that was cropped from a page have lost their tops or tails.
             piece = pieces.get(segment.number, main)

@@ -10,7 +10,7 @@ from unscrawl.inputs.writing import Writing
 from unscrawl.reading.scales import Encoded
 from unscrawl.result import Box, mapped_box
 
-_GLYPHS_A_DOUBT = 2.0
+_GLYPHS_A_DOUBT = 4.0
 
 type Encode = Callable[[Writing, bool], Encoded]
 type Encoder = Callable[[bool], Encode]

@@ -21,6 +21,8 @@ _SHARP_GLYPH_HEIGHT = 30
 _LEAST_TILT = np.radians(2)
 _NEAR = 0.85
 """In glyph heights: how much round a line is cut out with it."""
+_LONGEST_SCRAP = 10
+"""In glyph heights: of a neighbouring line's scripts or denominator."""
 _WIDEST_HOLE = 5
 """In glyph heights. The network may miss a thin bar, and holes in the mask would break it up."""
 
@@ -42,7 +44,10 @@ class Segment:
     cut_off: bool
     """Whether the picture's edge runs through it, as through the neighbours of a crop."""
     at_edge: bool
-    """Whether much of its length touches the top or the bottom of the picture."""
+    """Whether much of its length touches the top or the bottom of the picture.
+
+    A long line whose axis is well inside does not count: it was only cropped closely.
+    """
 
 
 class Segmentation:
@@ -73,14 +78,16 @@ class Segmentation:
         height = float(np.median(maps.glyph_height[rows, columns]))
         axis = np.median(cells[:, 1] + maps.drop[rows, columns])
         touching = (cells[:, 1] < STRIDE) | (cells[:, 1] > len(self.survey.grey) - STRIDE)
+        clearance = min(axis, len(self.survey.grey) - axis) / height
+        is_whole = clearance > 1 and np.ptp(cells[:, 0]) > _LONGEST_SCRAP * height
         return Segment(
             cells,
             int(self._owners[rows[0], columns[0]]),
             height,
             tilt if abs(tilt) > _LEAST_TILT else 0.0,
             bool(maps.printed[rows, columns].mean() > 0.5),
-            bool(min(axis, len(self.survey.grey) - axis) < 0.45 * height),
-            bool(touching.sum() > 0.15 * (np.ptp(columns) + 1)),
+            bool(clearance < 0.45),
+            bool(touching.sum() > 0.15 * (np.ptp(columns) + 1) and not is_whole),
         )
 
     def view(self, segment: Segment, page: Page) -> View:

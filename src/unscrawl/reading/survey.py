@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from unscrawl.inputs.cleaning import looks_light_on_dark
 from unscrawl.inputs.sources import Page
-from unscrawl.inputs.writing import resized
+from unscrawl.inputs.writing import resized, shrunk
 from unscrawl.page_maps import GLYPH_HEIGHT, STRIDE, PageMaps, contrast, page_maps
 
 _FIRST_SIDE, _LEAST_SIDE = 700, 90
@@ -85,7 +86,9 @@ def surveyed(page: Page, glyph_height: float | None, threads: int = 1) -> Survey
     )
     scale = min(guess, 1.5 * whole, 2 * native)
     untried, best = [min(whole, 2 * native), 2.5 * min(whole, native), 0.4 * scale], None
-    inverted = False
+    # The network is surer of dark ink, on which it mostly learnt. Its maps may correct this guess.
+    inverted = looks_light_on_dark(shrunk(grey, min(grey.shape) // _LEAST_SIDE or 1))
+    may_invert = True
     for _ in range(_MOST_PASSES):
         scale = min(scale, largest)
         grey, frame, _ = page.picture(scale)
@@ -94,9 +97,8 @@ def surveyed(page: Page, glyph_height: float | None, threads: int = 1) -> Survey
         grey = resized(grey, *shape.tolist())
         grey = 255 - grey if inverted else grey
         survey = Survey(page_maps(grey, threads=threads), grey, np.linalg.inv(frame.matrix()))
-        if not inverted and survey.is_light_on_dark:
-            # The network is surer of dark ink, on which it mostly learnt.
-            inverted, grey = True, 255 - grey
+        if may_invert and survey.is_light_on_dark:
+            inverted, may_invert, grey = not inverted, False, 255 - grey
             survey = replace(survey, maps=page_maps(grey, threads=threads), grey=grey)
         if survey.writing.sum() > 0.2 * (GLYPH_HEIGHT / STRIDE) ** 2:
             best, zoom = survey, GLYPH_HEIGHT / survey.glyph_height
