@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 import texform
@@ -11,6 +13,7 @@ from unscrawl.decoding.samplers import METHODS, Task
 from unscrawl.latex import from_latex, to_latex
 from unscrawl.latex.sat import STRUCTURE, Token, detokenize, tokenize
 from unscrawl.latex.vocabulary import MASK, Vocabulary
+from unscrawl.settings import from_table
 
 VOCABULARY = Vocabulary().grown(
     map(Token, [*"x2[](", r"\{", r"\frac", r"\sqrt", r"\hat", *STRUCTURE])
@@ -102,6 +105,20 @@ def test_calibration_recovers_a_known_distortion():
     raw = rng.uniform(0.01, 0.99, 20_000)
     fitted = Calibration().refitted(raw, rng.random(len(raw)) < Calibration(0.6, 0.5)(raw))
     assert (fitted.slope, fitted.odds) == pytest.approx((0.6, 0.5), abs=0.04)
+
+
+def test_calibration_recovers_what_the_weakest_symbol_and_words_say():
+    rng = np.random.default_rng(0)
+    weakest, has_words = rng.uniform(0.05, 0.99, 40_000), rng.random(40_000) < 0.5
+    raw = weakest * rng.uniform(0.1, 1, 40_000)
+    odds = 2 * (raw / (1 - raw)) ** 0.4 * (weakest / (1 - weakest)) ** 0.5 * 0.3**has_words
+    fitted = Calibration().refitted(raw, rng.random(40_000) < odds / (1 + odds), weakest, has_words)
+    assert astuple(fitted) == pytest.approx((0.4, 2, 0.5, 0.3), rel=0.1)
+
+
+def test_a_calibration_stored_without_cues_ignores_them():
+    stored = from_table(Calibration, {"slope": 0.5, "odds": 2})
+    assert stored(0.9, 0.95, True) == pytest.approx(6 / 7)
 
 
 @pytest.mark.parametrize(("pairs", "causal_wins"), [(2, True), (30, False)])

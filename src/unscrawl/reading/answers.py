@@ -1,5 +1,6 @@
 """A reading as a result: confidences, boxes, alternatives and drafts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import repeat
 
@@ -12,7 +13,7 @@ from unscrawl.inputs.frame import Frame
 from unscrawl.inputs.writing import Writing
 from unscrawl.latex.sat import STRUCTURE, Token, detokenize, interchangeable, split_modifier
 from unscrawl.latex.symbols import FUNCTIONS
-from unscrawl.latex.words import WORD, as_phrases
+from unscrawl.latex.words import WORD, as_phrases, is_word
 from unscrawl.model_folder import Manifest
 from unscrawl.reading.boxed import BOXED, boxed_spans
 from unscrawl.reading.words import finished, read_words, unread_words, wide_gaps, with_whole_words
@@ -64,9 +65,11 @@ def result_of(decoded: Decoded, manifest: Manifest, alphabet: frozenset[str] | N
     formula = as_phrases(detokenize(in_full(tokens)))
     if not formula:
         raise NoHandwritingError
-    confidence = float(manifest.formula_calibration(decoded.probability * spelling.prod()))
     certainty = np.exp(decoded.encoding.certainty[glyph]) * spelling
-    symbols = _symbols(decoded, manifest, finished(tokens, spellings, set()), corners, certainty)
+    read = finished(tokens, spellings, set())
+    symbols, weakest = _symbols(decoded, manifest, read, corners, certainty)
+    probability, has_words = decoded.probability * spelling.prod(), any_word(symbols)
+    confidence = float(manifest.formula_calibration(probability, weakest, has_words))
     swaps = [
         (a.confidence / s.confidence, s.position, a.latex) for s in symbols for a in s.alternatives
     ]
@@ -88,9 +91,13 @@ def result_of(decoded: Decoded, manifest: Manifest, alphabet: frozenset[str] | N
         symbols,
         tuple((((rival,),), chance) for rival, chance in rivals),
         tuple(((step,),) for step in steps),
-        finished(tokens, spellings, set()),
+        read,
         unread=tuple(box_round(corners[run].reshape(-1, 2)) for run in unread_words(words)),
     )
+
+
+def any_word(symbols: Iterable[Symbol]) -> bool:
+    return any(is_word(symbol.latex) for symbol in symbols)
 
 
 def _symbols(
@@ -99,8 +106,11 @@ def _symbols(
     tokens: tuple[Token, ...],
     corners: np.ndarray,
     certainty: np.ndarray,
-) -> tuple[Symbol, ...]:
-    """`corners` is (tokens, 2, 2), and `certainty` the chance that all but its name is right."""
+) -> tuple[tuple[Symbol, ...], float]:
+    """The symbols, and the least of their probabilities before calibration.
+
+    `corners` is (tokens, 2, 2), and `certainty` the chance that all but its name is right.
+    """
     names, at = manifest.vocabulary.symbols, np.arange(len(tokens))
     probabilities = symbol_probabilities(decoded.drafts)[at]
     raw = probabilities[at, decoded.drafts[-1].tokens[at, 0]]
@@ -113,17 +123,18 @@ def _symbols(
             share = probabilities[position, number] / max(1 - raw[position], _WORTH_OFFERING)
             chance = round(float(share * (1 - confidences[position])), 4)
             others.setdefault(position, []).append(Alternative(names[number], chance))
-    return tuple(
+    inked = [n for n, token in enumerate(tokens) if token.symbol not in STRUCTURE]
+    symbols = tuple(
         Symbol(
-            token.symbol,
+            tokens[n].symbol,
             max(round(float(confidences[n]), 4), 1e-4),
             boxes[n],
             n,
             tuple(sorted(others.get(n, ()), key=lambda a: -a.confidence)[:_ALTERNATIVES]),
         )
-        for n, token in enumerate(tokens)
-        if token.symbol not in STRUCTURE
+        for n in inked
     )
+    return symbols, float((raw * certainty)[inked].min(initial=1))
 
 
 def _shown(tokens: tuple[Token, ...], masked: np.ndarray | None) -> tuple[Token, ...]:

@@ -48,7 +48,8 @@ class Reader:
             try:
                 result = result_of(decoded, self.manifest, options.alphabet())
             except NoHandwritingError:
-                return float(self.manifest.formula_calibration(decoded.probability))
+                chance = decoded.probability
+                return float(self.manifest.formula_calibration(chance, chance))
             if lost := omissions(
                 piece, [*(symbol.box for symbol in result.symbols), *result.unread]
             ):

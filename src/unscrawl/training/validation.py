@@ -19,6 +19,7 @@ from unscrawl.latex.sat import detokenize
 from unscrawl.model_folder import Manifest
 from unscrawl.network.graphs import TorchRuntime
 from unscrawl.network.model import Network
+from unscrawl.reading.answers import any_word
 from unscrawl.reading.reader import Reader
 from unscrawl.synthesis.sources import Labelled
 from unscrawl.synthesis.stream import Mixture
@@ -71,11 +72,16 @@ class Validator:
         """Calibrate confidence under the default options, which is how most people read."""
         raw = replace(manifest, formula_calibration=Calibration(), symbol_calibration=Calibration())
         scored = [s for s in self.scored(network, raw, Options()) if s.outcome.result]
-        confidences = [s.outcome.result.confidence for s in scored if s.outcome.result]
-        right = [s.within(0) for s in scored]
+        results = [s.outcome.result for s in scored if s.outcome.result]
+        by_formula = manifest.formula_calibration.refitted(
+            [result.confidence for result in results],
+            [s.within(0) for s in scored],
+            [min((s.confidence for s in result.symbols), default=1) for result in results],
+            [any_word(result.symbols) for result in results],
+        )
         return replace(
             manifest,
-            formula_calibration=manifest.formula_calibration.refitted(confidences, right),
+            formula_calibration=by_formula,
             symbol_calibration=manifest.symbol_calibration.refitted(*symbol_hits(scored)),
         )
 
