@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
-from itertools import count, islice
+from itertools import count, cycle, islice
 from random import Random
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ import torch.nn.functional as F
 
 from unscrawl.errors import DatasetError, OptionError
 from unscrawl.inputs.writing import CELL, INKED
-from unscrawl.training.batches import Batch, Size, cost, padded, size_of
+from unscrawl.training.batches import Batch, Size, cost, grouped, padded, size_of
 from unscrawl.training.buckets import Buckets
 from unscrawl.training.cluster import Cluster
 from unscrawl.training.grounding import grounding_losses
@@ -46,6 +46,17 @@ def test_buckets_hold_their_examples_with_little_padding(tiny):
     assert len(sizes) > 0.9 * 8 * len(tiny[1]) and (sizes[:, 0] <= sizes[:, 1]).all()
     assert cost(sizes[:, 1]).sum() < 1.4 * cost(sizes[:, 0]).sum()
     assert len({(len(group), size) for group, size in groups}) <= 32
+
+
+def test_a_run_by_the_clock_takes_its_first_step_early(tiny):
+    drawn = []
+    examples = (drawn.append(example) or example for example in cycle(tiny[1]))
+    groups = grouped(examples, 8, np.random.default_rng(0))
+    next(groups)
+    assert len(drawn) == 8 * 16
+    # The pools grow, so later groups need as little padding as ever.
+    list(islice(groups, 16 + 32 + 64))
+    assert len(drawn) == 8 * (16 + 32 + 64 + 128)
 
 
 def test_a_fixed_shape_changes_no_loss(tiny):

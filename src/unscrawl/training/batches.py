@@ -1,7 +1,7 @@
 """Examples of similar size, padded into tensors."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import count, islice, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from unscrawl.inputs.writing import CELL, INKED, shrunk
 from unscrawl.latex.vocabulary import Vocabulary
 from unscrawl.synthesis.examples import Example
 
-_HALVINGS = 7
+_FIRST_HALVINGS, _HALVINGS = 4, 7
 _PIXELS_A_TOKEN, _PIXELS_A_CELL, _PIXELS_A_PAIR = 500, 70, 0.05
 """How many pixels take as long to train on as a token, an inked cell, and two that attend do."""
 _ORDINARY_COST = 90_000
@@ -61,19 +61,19 @@ def padded(examples: Sequence[Example], vocabulary: Vocabulary, size: Size | Non
         *np.max([(*e.pixels.shape, len(e.tokens)) for e in examples], 0),
         0,
     )
-    count = len(examples)
-    pixels = np.zeros((count, 1, height, width), np.uint8)
-    tokens = np.zeros((count, length, 2), np.int64)
-    owner = np.full((count, height // CELL, width // CELL), -1, np.int16)
+    rows = len(examples)
+    pixels = np.zeros((rows, 1, height, width), np.uint8)
+    tokens = np.zeros((rows, length, 2), np.int64)
+    owner = np.full((rows, height // CELL, width // CELL), -1, np.int16)
     quality = np.zeros(owner.shape, np.float32)
-    boxes = np.zeros((count, length, 4), np.float32)
+    boxes = np.zeros((rows, length, 4), np.float32)
     for n, example in enumerate(examples):
         _put(pixels[n, 0], example.pixels)
         _put(tokens[n], vocabulary.encode(example.tokens))
         for array, known in zip((owner, quality, boxes), example.grounding or (), strict=False):
             _put(array[n], known)
     grounded = np.array([example.grounding is not None for example in examples])
-    by_cell = owner.reshape(count, -1), quality.reshape(count, -1)
+    by_cell = owner.reshape(rows, -1), quality.reshape(rows, -1)
     return Batch._make([pixels, tokens, grounded, *by_cell, boxes, cells])
 
 
@@ -87,9 +87,10 @@ def grouped(
     """Groups with little padding. Equal `rng`s give groups of like cost at the same steps.
 
     A short run says how many groups are `needed`, so as not to draw far more than it will use.
+    Otherwise the pool starts small, or drawing it might take all of a budget in minutes.
     """
-    halvings = min(_HALVINGS, needed.bit_length()) if needed else _HALVINGS
-    while True:
+    wanted = repeat(needed.bit_length()) if needed else count(_FIRST_HALVINGS)
+    for halvings in (min(number, _HALVINGS) for number in wanted):
         pool = list(islice(examples, mean_size << halvings))
         sizes = np.array(list(map(size_of, pool)))
         groups = sorted(halved(sizes, halvings), key=lambda group: _padded_cost(sizes[group]))
