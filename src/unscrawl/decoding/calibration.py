@@ -47,7 +47,7 @@ class Calibration:
     ) -> Calibration:
         """By Newton's method, with a weak pull towards this one that keeps small sets sane."""
         # Confidences are rounded, so the least say little, yet they would sway the slope most.
-        kept = np.greater(probabilities, _LEAST_FITTED)
+        kept = np.asarray(probabilities) > _LEAST_FITTED
         x, hits = _features(probabilities, weakest, has_words)[kept], np.asarray(right)[kept]
         weights = np.zeros_like(prior := self._weights)
         for _ in range(25):

@@ -68,6 +68,7 @@ def result_of(decoded: Decoded, manifest: Manifest, alphabet: frozenset[str] | N
     certainty = np.exp(decoded.encoding.certainty[glyph]) * spelling
     read = finished(tokens, spellings, set())
     symbols, weakest = _symbols(decoded, manifest, read, corners, certainty)
+    weakest = min(weakest, spelling.min())  # A word that could not be read is no symbol.
     probability, has_words = decoded.probability * spelling.prod(), any_word(symbols)
     confidence = float(manifest.formula_calibration(probability, weakest, has_words))
     swaps = [
