@@ -14,6 +14,7 @@ from unscrawl.latex.grammar import obeys
 from unscrawl.latex.sat import STRUCTURE, tokenize, with_marks
 from unscrawl.latex.tree import GAP, walk
 from unscrawl.synthesis.alphabet import ONLY_IN_PRINT
+from unscrawl.synthesis.composer import Composer
 from unscrawl.synthesis.corpus import Variation, excerpt
 from unscrawl.synthesis.hand import Hand
 from unscrawl.synthesis.layout import write
@@ -116,6 +117,23 @@ def test_a_hand_writes_in_real_ink_where_it_can(bank, cut):
     (paper,) = scrapbook.paper(bounds(cut[1].glyphs), Random(0))
     assert paper.mark == -1
     assert paper.box == pytest.approx(cut[1].clutter[0].box)
+
+
+def test_a_rewritten_formula_keeps_its_places_and_changes_its_ink(bank, cut):
+    scrapbook = Scrapbook()
+    for _ in range(400):
+        scrapbook.add(cut[1])
+    written = write(transcribed("1-1"), Hand(bank, Random(0)))
+    variants = [Composer(bank).rewritten(written, Random(seed), scrapbook) for seed in range(20)]
+    same = [variant for variant in variants if variant.formula == written.formula]
+    assert len(same) > 5
+    for variant in same:
+        assert variant.resolution
+        for old, new in zip(written.glyphs, variant.glyphs, strict=True):
+            assert new.glyph.cutout
+            assert new.box.left + new.box.width / 2 == pytest.approx(
+                old.box.left + old.box.width / 2
+            )
 
 
 def test_in_every_kind_of_example_the_symbols_own_the_ink(tmp_path):

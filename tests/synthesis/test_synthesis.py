@@ -3,7 +3,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from handwriting import glyph_file
+from handwriting import glyph_bank, glyph_file
 
 from unscrawl.datasets.glyph import glyph_from
 from unscrawl.inputs.writing import Preprocessing
@@ -13,7 +13,7 @@ from unscrawl.latex.tree import walk
 from unscrawl.synthesis.allographs import FORMS, penned
 from unscrawl.synthesis.composer import Composer
 from unscrawl.synthesis.examples import drawn_example
-from unscrawl.synthesis.hand import Hand
+from unscrawl.synthesis.hand import FEW_GLYPHS, Hand
 from unscrawl.synthesis.layout import write
 from unscrawl.synthesis.sources import Source
 from unscrawl.synthesis.stream import Mixture
@@ -33,6 +33,19 @@ def test_layout_puts_things_where_they_belong(bank, seed):
     assert at["2"][1] < at["x"][1] < at["a"][1]
     assert at["3"][1] < at[r"\frac"][1] < at["4"][1]
     assert at["x"][0] < at["2"][0] < at["+"][0] < at[r"\frac"][0]
+
+
+@pytest.mark.parametrize(("latex", "raised"), [("0.4", True), ("20.4", False), ("3.4", False)])
+def test_a_point_is_raised_only_where_it_could_be_no_product(tmp_path, latex, raised):
+    bank, heights = glyph_bank(tmp_path), []
+    for symbol in "0.":
+        bank._add_glyph(symbol, bank.own("4")[0], "")
+    for raises in False, True:
+        hand = Hand(bank, Random(0))
+        hand.raises_points = raises
+        at = middles(write(from_latex(latex), hand))
+        heights.append(at["."][1] - at["4"][1])
+    assert (heights[1] < heights[0] - 0.15) == raised
 
 
 @pytest.mark.parametrize("photo", [False, True])
@@ -60,10 +73,17 @@ def test_a_quick_form_keeps_its_strokes_and_proportions():
             assert len({glyph.aspect for glyph in glyphs}) == len(glyphs)
 
 
-@pytest.mark.parametrize(("cramped", "share"), [(False, 0.1), (True, 0.45)])
-def test_cramped_hands_use_quick_forms_most_and_each_keeps_to_its_own(bank, cramped, share):
-    hands = [Hand(bank, Random(seed), cramped) for seed in range(300)]
+@pytest.mark.parametrize(
+    ("cramped", "glyphs", "share"),
+    [(False, FEW_GLYPHS, 0.1), (True, FEW_GLYPHS, 0.45), (False, 1, 0.32)],
+)
+def test_cramped_hands_use_quick_forms_most_and_each_keeps_to_its_own(
+    tmp_path, cramped, glyphs, share
+):
+    bank = glyph_bank(tmp_path)
     (own,) = bank.own("4")
+    bank.own("4").extend([own] * (glyphs - 1))
+    hands = [Hand(bank, Random(seed), cramped) for seed in range(300)]
     quick = [{hand.glyph("4") is not own for _ in range(10)} for hand in hands]
     assert set(map(frozenset, quick)) == {frozenset([False]), frozenset([True])}
     assert quick.count({True}) / len(hands) == pytest.approx(share, abs=0.06)

@@ -21,6 +21,8 @@ from unscrawl.synthesis.scrapbook import Scrapbook, bounds
 
 _TRIES = 200
 _REAL_INK_RESOLUTION = 28.0
+_LARGEST_REWRITTEN = 1.9
+"""In glyph heights. A cut-out that was stretched further would have too broad a pen."""
 _ALONE = 0.025
 """The share of formulas that are a single symbol."""
 _RELATIONS = frozenset(map(Atom, ("=", "<", ">", r"\leq", r"\geq", r"\neq")))
@@ -77,6 +79,25 @@ class Composer:
             return written
         clutter = written.clutter if formula is written.formula and rng.random() < 0.85 else ()
         return replace(written, formula=changed, glyphs=glyphs, clutter=clutter)
+
+    def rewritten(self, written: Handwritten, rng: Random, scrapbook: Scrapbook) -> Handwritten:
+        """A real formula's arrangement with another hand's symbols, which is harder to memorise."""
+        written = self.altered(written, rng, scrapbook)
+        in_ink = bool(scrapbook) and (not written.resolution or rng.random() < 0.6)
+        hand = Hand(self.bank, rng, scrapbook=scrapbook if in_ink else None)
+        symbols = {atom.mark: atom.symbol for atom in walk(written.formula)}
+        glyphs = [
+            self._refilled(placed, symbol, hand.glyph(symbol))
+            if (symbol := symbols[placed.mark]) in self.variation.peers
+            and max(placed.box[2:]) < _LARGEST_REWRITTEN
+            else placed
+            for placed in written.glyphs
+        ]
+        if not in_ink:
+            return replace(written, glyphs=glyphs)
+        paper = written.clutter or scrapbook.paper(bounds(glyphs), rng)
+        resolution = written.resolution or _REAL_INK_RESOLUTION
+        return replace(written, glyphs=glyphs, clutter=paper, resolution=resolution)
 
     def _refilled(self, placed: Placed, symbol: str, glyph: Glyph) -> Placed:
         box = placed.box

@@ -20,6 +20,7 @@ _HURRIED = {
     r"\angle": ("L", 0.2),
 }
 """What a symbol turns into in a cramped hand, and how often."""
+FEW_GLYPHS = 200
 
 
 class Hand:
@@ -55,10 +56,19 @@ class Hand:
         self.unsteadiness = rng.uniform(0.5, 1.4)
         self.quick = rng.uniform(0, 0.9) if cramped else max(Random(self.gap).uniform(-0.7, 0.5), 0)
         """The share of symbols that take one of their quick forms."""
+        self.quick_if_few = max(self.quick, 0.3)
+        """The same, for symbols of which the bank has few glyphs."""
         self._habits = Random(self.unsteadiness)
         self.word_gap = self._habits.uniform(0.45, 1.2)
         self._joins_letters = self._habits.random() < 0.6
         self._word_writer = self._habits.choice(bank.word_writers or [""])
+        self.tuck = max(self._habits.uniform(-2.5, 0.7), 0)
+        """The share of a symbol's width by which its superscript stands back over it."""
+        self.raises_points = self._habits.random() < 0.15
+        """Whether it writes 0.5 as 0·5."""
+        self.touching = self.touching or max(self._habits.uniform(-0.25, 0.15), 0)
+        self._comma_size = max(self._habits.uniform(0.3, 1.7), 1)
+        self._fickleness = self._habits.uniform(0.15, 0.75)
         self._forms: dict[str, str | None] = {}
         self._habitual: dict[str, Glyph] = {}
 
@@ -67,7 +77,7 @@ class Hand:
 
     def glyph(self, symbol: str) -> Glyph:
         """People tend to write a symbol the way they last did."""
-        if symbol not in self._habitual or self.rng.random() < 0.6:
+        if symbol not in self._habitual or self.rng.random() < self._fickleness:
             self._habitual[symbol] = self._new_glyph(symbol)
         return self._habitual[symbol]
 
@@ -84,8 +94,9 @@ class Hand:
 
     def penned(self, symbol: str) -> Glyph:
         """A glyph of strokes, which can be stretched without thickening."""
-        if self.quick and symbol in FORMS and symbol not in self._forms:
-            quick = self.rng.random() < self.quick
+        share = self.quick_if_few if len(self.bank.own(symbol)) < FEW_GLYPHS else self.quick
+        if share and symbol in FORMS and symbol not in self._forms:
+            quick = self.rng.random() < share
             self._forms[symbol] = self.rng.choice(FORMS[symbol]) if quick else None
         if form := self._forms.get(symbol):
             return penned(form, self.rng)
@@ -109,6 +120,8 @@ class Hand:
         scale = max(scale, 0.5 * size) * (self.bracket_size if symbol in FENCES else 1)
         if symbol == r"\prime":
             scale *= self.rng.uniform(0.5, 1.2)
+        if symbol == ",":
+            scale *= self._comma_size
         if flat:
             width = (
                 widest

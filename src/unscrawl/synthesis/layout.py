@@ -1,5 +1,7 @@
 """Laying out a formula tree with real glyphs, as one hand would write it."""
 
+import re
+
 from unscrawl.datasets.glyph import Box, Handwritten
 from unscrawl.latex import Atom, Formula
 from unscrawl.latex.rules import ruled
@@ -14,6 +16,7 @@ from unscrawl.synthesis.prose import spaces
 from unscrawl.synthesis.shapes import radical, rectangle, turned
 
 _SMALLEST = 0.42
+_POINT_AFTER_ZERO = re.compile(r"(?<=(?<![\d.])0)\.(?=\d)")
 _BRACES = frozenset((r"\underbrace", r"\overbrace"))
 
 
@@ -32,6 +35,7 @@ class _Layout:
         nuclei = [self.nucleus(atom, size) for atom in atoms]
         self.stretch_fences(atoms, nuclei, size)
         self.slant_fractions(atoms, nuclei, size)
+        self.raise_points(atoms, nuclei, size)
         line, drift, was_spaced = Block(), 0.0, False
         for atom, nucleus, space in zip(atoms, nuclei, spaces(atoms), strict=True):
             spaced = atom.symbol in FUNCTIONS or (
@@ -90,6 +94,13 @@ class _Layout:
                 nuclei[at + 1] = Block().add(self.nucleus(bottom, small), -0.7 * tuck, drop)
                 nuclei[at - 1].width -= tuck
 
+    def raise_points(self, atoms: Formula, nuclei: list[Block], size: float) -> None:
+        """Only after a lone zero, where a raised dot is no product."""
+        text = "".join(atom.symbol[:1] or " " for atom in atoms) * self.hand.raises_points
+        for point in _POINT_AFTER_ZERO.finditer(text):
+            at = point.start()
+            nuclei[at] = Block().add(nuclei[at], 0, -self.uniform(0.25, 0.5) * size)
+
     def nucleus(self, atom: Atom, size: float) -> Block:
         if atom.symbol in SHAPES:
             return Block.of(*self.hand.written(atom.symbol, size), atom.mark)
@@ -118,7 +129,7 @@ class _Layout:
         hand = self.hand
         small = size * hand.script_size * (1 + hand.noise(0.07))
         sub, sup = self.row(atom.sub, small), self.row(atom.sup, small)
-        piled = 1 if atom.symbol in _BRACES else 0.4 if "int" in atom.symbol else 0.9
+        piled = 1 if atom.symbol in _BRACES else 0.4 if "int" in atom.symbol else 0.8
         if atom.symbol in OPERATORS | _BRACES and hand.rng.random() < piled:
             below = base.bottom + self.uniform(0.08, 0.4) * size - sub.top
             above = base.top - self.uniform(0.08, 0.4) * size - sup.bottom
@@ -133,6 +144,9 @@ class _Layout:
             above += self.uniform(0, 0.2) * size
         if atom.sub and atom.sup:
             above = min(above, below + sub.top - 0.12 * size - sup.bottom)
+        elif atom.sup and hand.tuck and base.width < 1.2 * size and len(atom.sup) < 3:
+            x -= hand.tuck * base.width
+            above = min(above, base.top + (0.2 - 0.4 * hand.tuck) * size - sup.bottom)
         for script, y in ((sub, below), (sup, above)):
             if script.glyphs:
                 base.add(script, x + (0.5 * hand.gap + hand.noise(0.07)) * size, y)
@@ -227,7 +241,7 @@ class _Layout:
         else:
             width = max(base.width * self.uniform(0.75, 1.15), 0.45 * size)
             accent = self.bar(symbol, width, self.uniform(0.22, 0.4) * size, atom.mark)
-        clear = self.uniform(0.1, 0.3) * size
+        clear = self.uniform(0.03, 0.38) * size
         if atom.symbol == r"\underline":
             return self.centred([(base, 0), (accent, base.bottom + clear - accent.top)])
         return self.centred([(base, 0), (accent, base.top - clear - accent.bottom)])

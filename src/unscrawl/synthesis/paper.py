@@ -12,19 +12,22 @@ from unscrawl.inputs.writing import resized
 from unscrawl.synthesis.strokes import Strokes
 
 Rng = np.random.Generator
+_BROAD_PENS = 0.12
 
 
 def on_screen(strokes: Strokes, rng: Rng) -> tuple[np.ndarray, Strokes]:
     """A clean picture with an even pen, and the strokes in its pixels."""
     strokes, shape = _framed(strokes, rng.uniform(22, 48), np.full((2, 2), 8))
     pen, smooth = (1, True) if rng.random() < 0.2 else (2, rng.random() < 0.4)
+    if rng.random() < _BROAD_PENS:
+        pen = max(int(strokes.unit / 9), 3)
     return 255 - strokes.drawn(shape, pen, smooth), strokes
 
 
 def as_cut(strokes: Strokes, resolution: float, rng: Rng) -> tuple[np.ndarray, Strokes]:
     """A map of real ink, in a bolder or a fainter pen, and the strokes in its pixels."""
     strokes, shape = _framed(strokes, resolution, np.full((2, 2), 8))
-    ink = strokes.drawn(shape, int(rng.integers(1, 3)))
+    ink = strokes.drawn(shape, 3 if rng.random() < _BROAD_PENS else int(rng.integers(1, 3)))
     if rng.random() < 0.25:
         ink = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.01, 0.035) * resolution)
     return _bolder(ink, np.exp(rng.normal(0, 0.3))), strokes

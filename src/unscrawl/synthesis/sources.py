@@ -34,6 +34,8 @@ class Source(Composition):
     augment: bool = True
     photos: float = 0.0
     """The share that is drawn as photos, where the ink of each symbol is known."""
+    rewritten: float = 0.0
+    """The share of a `dataset` whose symbols are replaced by another writer's, where they stand."""
     printed: float = 0.0
     """The share of `formulas` that is set in type."""
     cluttered: float = 0.0

@@ -143,19 +143,22 @@ class _Stream:
         return _Writer(source, partial(composer.composed, content, source, rng, scrapbook))
 
     def _labelled(self, number: int, source: Source, content: Labelled) -> _Writer | Example:
-        altered, rng, count = self.mixture.composer.altered, self.rng, len(content.items)
+        composer, rng, count = self.mixture.composer, self.rng, len(content.items)
+        scrapbook, anew = self.pictures.scrapbook, rng.random() < source.rewritten
         own, parts = self.part if count >= _FEWEST_IN_A_PART * self.part[1] else (0, 1)
         item = content.items[rng.randrange(own * count // parts, (own + 1) * count // parts)]
         if isinstance(item, Handwritten):
-            return _Writer(source, partial(altered, item, rng))
+            if anew:
+                return _Writer(source, partial(composer.rewritten, item, rng, scrapbook))
+            return _Writer(source, partial(composer.altered, item, rng))
         try:
             picture = self.pictures.get((number, item), lambda: content.dataset[item])
         except InputError as error:
             self.mixture.broken.add(content.dataset[item], error)
             raise
         if picture.written and source.augment:
-            scrapbook = self.pictures.scrapbook
-            return _Writer(source, partial(altered, picture.written, rng, scrapbook))
+            vary = composer.rewritten if anew else composer.altered
+            return _Writer(source, partial(vary, picture.written, rng, scrapbook))
         if not picture.written and rng.random() > self.pictures.share_by_label():
             return self._labelled(number, source, content)
         jitter = self.noise if source.augment else None
