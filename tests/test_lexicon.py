@@ -40,3 +40,8 @@ def test_what_is_plainly_written_stays_whether_or_not_it_is_english(word):
 
 def test_letters_that_are_all_in_doubt_and_make_no_word_get_little_confidence():
     assert likeliest(frames(*(f"{c}.5 q.25 j.25" for c in "zxkvwz")), "zxkvwz")[1] < 0.1
+
+
+@pytest.mark.parametrize(("word", "rival"), [("tr", "o"), ("grav", "y")])
+def test_a_short_name_outweighs_a_faint_chance_of_a_common_word(word, rival):
+    assert likeliest(frames(*word[:-1], f"{word[-1]}.997 {rival}.003"), word)[0] == word

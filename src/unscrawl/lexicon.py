@@ -19,8 +19,9 @@ _ENGLISH = "symspellpy/frequency_dictionary_en_82_765.txt"
 _SHARE_OF_TERMS = 0.4
 _WEIGHT = 0.6
 """Of a word's log-frequency, against the log-probability of its letters."""
-_UNLISTED = -24.0
-"""The log-frequency of any one spelling that is in neither list."""
+_UNLISTED, _LONG, _A_LETTER = -24.0, 6, 2.7
+"""The log-frequency of any one long spelling that is in neither list. There are fewer short ones,
+such as Tr, and so each is commoner."""
 _SURE, _MOST_RIVALS = 0.9, 80
 
 
@@ -40,7 +41,8 @@ def likeliest(frames: np.ndarray, seen: str) -> tuple[str, float]:
     )
     words = [seen, *(word for word, distance, _ in found if distance)]
     chances = np.append(own, _probabilities(frames, words[1:]))
-    priors = np.exp(_WEIGHT * np.array([frequencies.get(word, _UNLISTED) for word in words]))
+    rarest = _UNLISTED + _A_LETTER * max(_LONG - len(seen), 0) * seen.isalpha()
+    priors = np.exp(_WEIGHT * np.array([frequencies.get(word, rarest) for word in words]))
     scores, unlisted = chances * priors, max(1 - chances.sum(), 0) * math.exp(_WEIGHT * _UNLISTED)
     best = int(scores.argmax())
     return words[best], float(scores[best] / (scores.sum() + unlisted))
