@@ -1,4 +1,4 @@
-"""IMPO by each reward and algorithm, against no RL and against supervised training.
+"""IMPO by each reward, algorithm and optimiser, against no RL and against supervised training.
 
     python experiments/rewards.py recipes/impo.toml [--minutes 3] [--jobs 2]
 
@@ -35,16 +35,29 @@ ARMS = {
     "IMS keeping blank columns": {"reward": "ims-blanks"},
     "The paper's IMS": {"reward": "ims-paper"},
     DIFFUSION: {"decoder": "diffusion"},
+    "With Muon": {"kind": "muon"},
+    "At a rate of 2e-4": {"learning_rate": 2e-4},
+    "Without the first data set": {"weight": 0},
 }
+"""Each key belongs to the recipe's `impo`, its `optimiser` or its first data set."""
+
+
+def changed(recipe, name):
+    if name not in ARMS:
+        return replace(recipe, impo=None)
+    impo, optimiser, first = (
+        replace(part, **{key: value for key, value in ARMS[name].items() if hasattr(part, key)})
+        for part in (recipe.impo, recipe.optimiser, recipe.data[0])
+    )
+    return replace(recipe, impo=impo, optimiser=optimiser, data=(first, *recipe.data[1:]))
 
 
 def arm(recipe, name):
     """The number of pictures that it trained on, and its scored answers by each decoding."""
     parent = recipe.parent()
     manifest, network = parent.manifest, stored_network(parent)
-    impo = replace(recipe.impo, **ARMS[name]) if name in ARMS else None
     with Cluster.joined() as cluster, tempfile.TemporaryDirectory() as scratch:
-        recipe = replace(recipe, impo=impo, output=Path(scratch), shards=1)
+        recipe = replace(changed(recipe, name), output=Path(scratch), shards=1)
         trainer = Trainer(recipe, manifest, network, cluster)
         if name != NO_RL:
             list(steps(trainer, mixture_of(recipe.data, recipe.glyphs, manifest.preprocessing)))
@@ -55,7 +68,7 @@ def arm(recipe, name):
             d: validator.scored(trainer.average, manifest, Options(recipe.validation.symbols, d))
             for d in decodings
         }
-    return trainer.progress.samples // (impo.updates if impo else 1), answers
+    return trainer.progress.samples // (recipe.impo.updates if recipe.impo else 1), answers
 
 
 def main(argv=None):

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import alignment
 import decodings
@@ -16,6 +17,8 @@ from unscrawl.latex import from_latex
 from unscrawl.latex.sat import Token, tokenize
 from unscrawl.model_folder import BUNDLED
 from unscrawl.synthesis.examples import Example, Grounding
+from unscrawl.training.changes import settings_of
+from unscrawl.training.recipe import Recipe
 
 
 @pytest.fixture(scope="module")
@@ -83,6 +86,14 @@ def test_the_ablation_of_alignment(table, mislabelled, tmp_path):
     rows = table(alignment, "bundled", tmp_path, "--minutes", 0.001)
     assert list(rows)[1:] == ["Labels alone", "Aligned"]
     assert int(rows["Aligned"][0]) > 0 and rows["Labels alone"][2] == "+0.0 ± 0.0"
+
+
+def test_each_arm_of_impo_changes_one_setting():
+    recipe = Recipe.load(Path(__file__).parents[2] / "recipes" / "impo.toml")
+    before = settings_of(recipe)
+    for name, changes in rewards.ARMS.items():
+        after = settings_of(rewards.changed(recipe, name))
+        assert sum(after[key] != before[key] for key in before) == len(changes), name
 
 
 def test_the_ablation_of_rewards(table, mislabelled, tmp_path):
