@@ -65,6 +65,7 @@ def neat_ink(latex, bank, seed=0):
     hand.unsteadiness, hand.gap, hand.x_height, hand.script_size = 0.4, 0.3, 0.62, 0.6
     hand.rise, hand.drop, hand.clearance, hand.operator_size = 0, 0.1, 0.2, 1
     hand.quick = hand.quick_if_few = hand.touching = hand.tuck = 0
+    hand.fickleness = 0.6
     strokes = distorted(write(from_latex(latex), hand).glyphs, np.random.default_rng(seed), 0.5)
     return Ink(np.split((40 * strokes.points).round(1), strokes.ends[:-1]))
 

@@ -12,7 +12,9 @@ from unscrawl.reading.survey import Survey
 _FARTHEST_AXIS, _ON_AN_AXIS = 1.0, 0.6
 _OVERLAP, _STEP = 2.5, 0.9
 """How far two parts of one line may overlap, and how far their axes may differ where they meet."""
-_LONGEST_SCRAP = 3.5
+_LONGEST_SCRAP, _BESIDE = 3.5, 1.0
+_LEVEL, _MINGLED = 0.5, 0.3
+"""Shares of a piece's rows, and of its cells."""
 
 
 def line_numbers(survey: Survey) -> np.ndarray:
@@ -64,16 +66,27 @@ def _joined(owners: np.ndarray, axis: np.ndarray, unit: float) -> np.ndarray:
     goes_on = (gap > -_OVERLAP) & (gap < WIDEST_GAP) & (step < _STEP) & (left > left[:, None])
     pairs = np.argwhere(goes_on).tolist()
 
-    # A scrap that touches a longer line, such as a limit or a numerator, is part of it.
+    # A scrap that touches a longer line, such as a limit or a numerator, is part of it. A
+    # long one is only if it mingles with that line's ink.
     index = np.zeros(owners.shape, int)
     index[rows, columns] = groups + 1
-    for scrap in np.flatnonzero(right - left < _LONGEST_SCRAP * unit).tolist():
+    for scrap, length in enumerate((right - left) / unit):
         y, x = rows[groups == scrap], columns[groups == scrap]
         window = index[max(y.min() - 2, 0) : y.max() + 3, max(x.min() - 2, 0) : x.max() + 3]
         near = cv2.dilate((window == scrap + 1).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
         touched = window[near & (window > 0) & (window != scrap + 1)] - 1
-        if len(touched):
+        if len(touched) > (length >= _LONGEST_SCRAP) * _MINGLED * len(x):
             pairs.append([scrap, int(np.bincount(touched).argmax())])
+
+    # Writing that goes straight on from a line's ink, as the rest of a denominator does, is its.
+    reach = int(_BESIDE * unit) + 1
+    for later, start in enumerate(left.tolist()):
+        y = rows[(groups == later) & (columns < start + 2 * unit)]
+        before = index[y.min() : y.max() + 1, max(start - reach, 0) : start]
+        # A line above or below may reach into those rows, but not into most of them.
+        for earlier in set(before[before > 0].tolist()):
+            if (before == earlier).any(1).mean() > _LEVEL:
+                pairs.append([later, earlier - 1])
 
     for first, second in pairs:
         numbers[numbers == numbers[second]] = numbers[first]

@@ -68,7 +68,7 @@ class Hand:
         """Whether it writes 0.5 as 0·5."""
         self.touching = self.touching or max(self._habits.uniform(-0.25, 0.15), 0)
         self._comma_size = max(self._habits.uniform(0.3, 1.7), 1)
-        self._fickleness = self._habits.uniform(0.15, 0.75)
+        self.fickleness = self._habits.uniform(0.15, 0.75)
         self._forms: dict[str, str | None] = {}
         self._habitual: dict[str, Glyph] = {}
 
@@ -77,7 +77,7 @@ class Hand:
 
     def glyph(self, symbol: str) -> Glyph:
         """People tend to write a symbol the way they last did."""
-        if symbol not in self._habitual or self.rng.random() < self._fickleness:
+        if symbol not in self._habitual or self.rng.random() < self.fickleness:
             self._habitual[symbol] = self._new_glyph(symbol)
         return self._habitual[symbol]
 
