@@ -1,5 +1,6 @@
 import sys
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
@@ -27,6 +28,19 @@ def test_only_a_word_loads_the_word_model(recognizer, picture):
 )
 def test_a_corrected_word_keeps_its_capitals(word, seen, cased):
     assert spelling._cased(word, seen) == cased
+
+
+@pytest.mark.parametrize(
+    ("seen", "chance", "read"),
+    [("Convex", 0.7, "convex"), ("Convex", 0.95, "Convex"), ("CDF", 0.7, "CDF")],
+)
+def test_a_doubtful_capital_is_small_unless_the_word_has_others(seen, chance, read):
+    speller = spelling._speller()
+    scores = np.eye(len(speller._texts))[[speller._texts.index(letter) for letter in seen]]
+    scores[0] *= chance
+    scores[0, speller._texts.index("c")] = 1 - chance
+    letters = speller._decoded(scores, np.arange(len(seen)))
+    assert "".join(letter.text for letter in letters) == read
 
 
 def printed_line(width, *parts):

@@ -24,6 +24,8 @@ _SQUEEZE = 0.85
 """Handwriting is broader than the print that it learnt on, and reads as well a little narrower."""
 _WORD = re.compile(r"\b(?:[A-Za-z]{2,}|(?=\w*[A-Za-z]{3})[A-Za-z0-9]+)\b")
 """In a long word, a digit is likely a misread letter."""
+_ODDS_OF_SMALL = 8
+"""By hand, c, s or w hardly differs from its capital, and far more words start with a small one."""
 _LOADING = threading.Lock()
 
 
@@ -52,6 +54,7 @@ class _Speller:
         classes = ["", *characters.splitlines(), " "]
         self._kept = [number for number, text in enumerate(classes) if _is_latin(text)]
         self._texts = [classes[number] for number in self._kept]
+        self._small = np.array([self._texts.index(_small(text)) for text in self._texts])
         columns = {c: n % BLANK for n, c in enumerate(ascii_letters)} | {"": BLANK, " ": BLANK}
         self._folding = np.equal.outer([columns.get(t, -1) for t in self._texts], range(BLANK + 1))
 
@@ -70,6 +73,8 @@ class _Speller:
         best = scores.argmax(1)
         starts = np.flatnonzero(np.diff(best, prepend=-1))
         chances = np.maximum.reduceat(scores.max(1), starts)[best[starts] > 0]
+        of_small = np.maximum.reduceat(scores[np.arange(len(best)), self._small[best]], starts)
+        is_small = _ODDS_OF_SMALL * of_small[best[starts] > 0] > chances
         starts = starts[best[starts] > 0]
         text = "".join(self._texts[number] for number in best[starts])
         doubt = -np.log(scores.max(1) + 1e-9).sum(dtype=float)
@@ -82,12 +87,19 @@ class _Speller:
             first, last = match.span()
             frames = scores[limits[first] + 1 : limits[last + 1]] @ self._folding
             word, chance = likeliest(frames, match[0].lower())
+            seen = match[0]
+            if is_small[first] and seen.istitle():
+                seen = seen.lower()
             places = np.linspace(letters[first].x, letters[last - 1].x, len(word)).tolist()
             each = repeat(chance ** (1 / len(word)))
-            letters[first:last] = map(Letter, _cased(word, match[0]), places, each, strict=False)
+            letters[first:last] = map(Letter, _cased(word, seen), places, each, strict=False)
         return [
             c._replace(probability=c.probability * latin ** (1 / len(letters))) for c in letters
         ]
+
+
+def _small(text: str) -> str:
+    return text.lower() if text.isascii() else text
 
 
 def _cased(word: str, seen: str) -> str:
