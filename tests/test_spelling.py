@@ -43,6 +43,16 @@ def test_a_doubtful_capital_is_small_unless_the_word_has_others(seen, chance, re
     assert "".join(letter.text for letter in letters) == read
 
 
+@pytest.mark.parametrize(
+    ("chances", "read"), [([0.9, 1], "a"), ([0.3, 0.8], "b"), ([0.3, 0.1], "a")]
+)
+def test_only_a_doubtful_line_is_read_again_and_the_likelier_stands(monkeypatch, chances, read):
+    readings = iter([spelling.Letter(text, 0, p)] for text, p in zip("ab", chances, strict=True))
+    monkeypatch.setattr(spelling, "spell", lambda _: next(readings))
+    (letter,) = spelling.spell_with_care(np.zeros((20, 60), np.uint8))
+    assert letter.text == read
+
+
 def printed_line(width, *parts):
     """Each of `parts` is a left edge and a text."""
     line, font = Image.new("L", (width, 90), 255), ImageFont.truetype(font_file(), 40)

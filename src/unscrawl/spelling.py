@@ -1,5 +1,6 @@
 """The letters in a line of words, read by PP-OCR's text recogniser, which is loaded on demand."""
 
+import math
 import re
 import threading
 import unicodedata
@@ -26,6 +27,7 @@ _WORD = re.compile(r"\b(?:[A-Za-z]{2,}|(?=\w*[A-Za-z]{3})[A-Za-z0-9]+)\b")
 """In a long word, a digit is likely a misread letter."""
 _ODDS_OF_SMALL = 8
 """By hand, c, s or w hardly differs from its capital, and far more words start with a small one."""
+_DOUBTFUL, _TRIM = 0.5, 0.11
 _LOADING = threading.Lock()
 
 
@@ -41,6 +43,18 @@ def spell(ink: np.ndarray) -> list[Letter]:
     with _LOADING:
         speller = _speller()
     return speller(ink)
+
+
+def spell_with_care(ink: np.ndarray) -> list[Letter]:
+    """A doubtful line is read again from closer up, since the height sways the reading much."""
+    first, trim = spell(ink), int(_TRIM * len(ink))
+    if not first or _chance(first) > _DOUBTFUL:  # Another script gets no second chance.
+        return first
+    return max(first, spell(ink[trim : len(ink) - trim]), key=_chance)
+
+
+def _chance(letters: list[Letter]) -> float:
+    return math.prod(letter.probability for letter in letters) if letters else 0.0
 
 
 class _Speller:

@@ -15,7 +15,7 @@ from unscrawl.reading.boxed import BOXED
 
 _BREAKS = {MATRIX, NEXT_CELL, NEXT_ROW, END_MATRIX}
 _MARGIN = 0.12
-_TOUCHING, _LETTER_GAP, _SPACE_BEFORE_A_BRACKET = 0.15, 0.35, 0.3
+_TOUCHING, _LETTER_GAP, _SPACE_BEFORE_A_BRACKET = 0.15, 0.8, 0.3
 """In heights of the words. A name such as Var is followed closely by its bracket."""
 _ILLEGIBLE = 0.1
 """Another script by hand is read as Latin letters, but none of its words is likely."""
@@ -52,7 +52,7 @@ def read_words(
     """
     words: dict[int, tuple[str, float]] = {}
     for run in _runs(tokens, boxes):
-        from unscrawl.spelling import spell  # Its imports would slow the start of every command.
+        from unscrawl.spelling import spell_with_care  # Its imports would slow every start.
 
         low, high = boxes[run, :2].min(0), boxes[run, 2:].max(0)
         margin = (2, _MARGIN * (high - low)[1] + 2)
@@ -60,7 +60,7 @@ def read_words(
         crop = ink[top:bottom, left:right]
         worded = [at for at in run if tokens[at].symbol not in PUNCTUATION]
         texts, chances, at = dict.fromkeys(worded, ""), dict.fromkeys(worded, 1.0), worded[0]
-        for text, x, chance in spell(crop) if crop.size else ():
+        for text, x, chance in spell_with_care(crop) if crop.size else ():
             if text != " ":
                 nearest = min(
                     worded, key=lambda n: max(boxes[n, 0] - left - x, left + x - boxes[n, 2])
