@@ -68,7 +68,6 @@ class _Speller:
         classes = ["", *characters.splitlines(), " "]
         self._kept = [number for number, text in enumerate(classes) if _is_latin(text)]
         self._texts = [classes[number] for number in self._kept]
-        self._small = np.array([self._texts.index(_small(text)) for text in self._texts])
         columns = {c: n % BLANK for n, c in enumerate(ascii_letters)} | {"": BLANK, " ": BLANK}
         self._folding = np.equal.outer([columns.get(t, -1) for t in self._texts], range(BLANK + 1))
 
@@ -87,8 +86,6 @@ class _Speller:
         best = scores.argmax(1)
         starts = np.flatnonzero(np.diff(best, prepend=-1))
         chances = np.maximum.reduceat(scores.max(1), starts)[best[starts] > 0]
-        of_small = np.maximum.reduceat(scores[np.arange(len(best)), self._small[best]], starts)
-        is_small = _ODDS_OF_SMALL * of_small[best[starts] > 0] > chances
         starts = starts[best[starts] > 0]
         text = "".join(self._texts[number] for number in best[starts])
         doubt = -np.log(scores.max(1) + 1e-9).sum(dtype=float)
@@ -100,20 +97,18 @@ class _Speller:
         for match in reversed(list(_WORD.finditer(text))):
             first, last = match.span()
             frames = scores[limits[first] + 1 : limits[last + 1]] @ self._folding
-            word, chance = likeliest(frames, match[0].lower())
-            seen = match[0]
-            if is_small[first] and seen.istitle():
-                seen = seen.lower()
+            seen, initial = match[0], np.s_[starts[first] : limits[first + 2]]
+            word, chance = likeliest(frames, seen.lower())
+            if seen.istitle():
+                small = scores[initial, self._texts.index(seen[0].lower())]
+                if _ODDS_OF_SMALL * small[best[initial] > 0].max() > chances[first]:
+                    seen = seen.lower()
             places = np.linspace(letters[first].x, letters[last - 1].x, len(word)).tolist()
             each = repeat(chance ** (1 / len(word)))
             letters[first:last] = map(Letter, _cased(word, seen), places, each, strict=False)
         return [
             c._replace(probability=c.probability * latin ** (1 / len(letters))) for c in letters
         ]
-
-
-def _small(text: str) -> str:
-    return text.lower() if text.isascii() else text
 
 
 def _cased(word: str, seen: str) -> str:

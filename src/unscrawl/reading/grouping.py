@@ -1,5 +1,7 @@
 """Which line each cell of writing belongs to."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
@@ -66,29 +68,35 @@ def _joined(owners: np.ndarray, axis: np.ndarray, unit: float) -> np.ndarray:
     goes_on = (gap > -_OVERLAP) & (gap < WIDEST_GAP) & (step < _STEP) & (left > left[:, None])
     pairs = np.argwhere(goes_on).tolist()
 
-    # A scrap that touches a longer line, such as a limit or a numerator, is part of it. A
-    # long one is only if it mingles with that line's ink.
     index = np.zeros(owners.shape, int)
     index[rows, columns] = groups + 1
-    for scrap, length in enumerate((right - left) / unit):
-        y, x = rows[groups == scrap], columns[groups == scrap]
-        window = index[max(y.min() - 2, 0) : y.max() + 3, max(x.min() - 2, 0) : x.max() + 3]
-        near = cv2.dilate((window == scrap + 1).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
-        touched = window[near & (window > 0) & (window != scrap + 1)] - 1
-        if len(touched) > (length >= _LONGEST_SCRAP) * _MINGLED * len(x):
-            pairs.append([scrap, int(np.bincount(touched).argmax())])
-
-    # Writing that goes straight on from a line's ink, as the rest of a denominator does, is its.
-    reach = int(_BESIDE * unit) + 1
-    for later, start in enumerate(left.tolist()):
-        y = rows[(groups == later) & (columns < start + 2 * unit)]
-        before = index[y.min() : y.max() + 1, max(start - reach, 0) : start]
-        # A line above or below may reach into those rows, but not into most of them.
-        for earlier in set(before[before > 0].tolist()):
-            if (before == earlier).any(1).mean() > _LEVEL:
-                pairs.append([later, earlier - 1])
+    for piece in range(len(numbers)):
+        own = groups == piece
+        hosts = _hosts(index, rows[own], columns[own], unit)
+        pairs += ([piece, host - 1] for host in hosts)
 
     for first, second in pairs:
         numbers[numbers == numbers[second]] = numbers[first]
     owners[rows, columns] = numbers[groups]
     return owners
+
+
+def _hosts(index: np.ndarray, y: np.ndarray, x: np.ndarray, unit: float) -> Iterator[int]:
+    """The numbers in `index` of the lines whose ink claims the piece at those cells."""
+    # A scrap that touches a longer line, such as a limit or a numerator, is part of it. A
+    # long one is only if it mingles with that line's ink.
+    start = x.min()
+    window = index[max(y.min() - 2, 0) : y.max() + 3, max(start - 2, 0) : x.max() + 3]
+    own = window == index[y[0], x[0]]
+    near = cv2.dilate(own.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    touched = window[near & (window > 0) & ~own]
+    if len(touched) > (np.ptp(x) / unit >= _LONGEST_SCRAP) * _MINGLED * len(x):
+        yield int(np.bincount(touched).argmax())
+
+    # Writing that goes straight on from a line's ink, as the rest of a denominator does, is its.
+    level, reach = y[x < start + 2 * unit], int(_BESIDE * unit) + 1
+    before = index[level.min() : level.max() + 1, max(start - reach, 0) : start]
+    # A line above or below may reach into those rows, but not into most of them.
+    for earlier in set(before[before > 0].tolist()):
+        if (before == earlier).any(1).mean() > _LEVEL:
+            yield earlier

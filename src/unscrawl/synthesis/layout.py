@@ -35,7 +35,8 @@ class _Layout:
         nuclei = [self.nucleus(atom, size) for atom in atoms]
         self.stretch_fences(atoms, nuclei, size)
         self.slant_fractions(atoms, nuclei, size)
-        self.raise_points(atoms, nuclei, size)
+        if hand.raises_points:
+            self.raise_points(atoms, nuclei, size)
         line, drift, was_spaced = Block(), 0.0, False
         for atom, nucleus, space in zip(atoms, nuclei, spaces(atoms), strict=True):
             spaced = atom.symbol in FUNCTIONS or (
@@ -96,7 +97,7 @@ class _Layout:
 
     def raise_points(self, atoms: Formula, nuclei: list[Block], size: float) -> None:
         """Only after a lone zero, where a raised dot is no product."""
-        text = "".join(atom.symbol[:1] or " " for atom in atoms) * self.hand.raises_points
+        text = "".join(atom.symbol[:1] or " " for atom in atoms)
         for point in _POINT_AFTER_ZERO.finditer(text):
             at = point.start()
             nuclei[at] = Block().add(nuclei[at], 0, -self.uniform(0.25, 0.5) * size)
